@@ -1,0 +1,1 @@
+"""Reads and edits calendars, todos and notes where the person keeps them."""

@@ -1,0 +1,1 @@
+"""Calendars: CalDAV, vdir, one file and subscriptions."""

@@ -1,0 +1,53 @@
+"""An event's occurrence, and the changes that can be asked of one."""
+
+from dataclasses import dataclass
+from datetime import date, datetime
+from typing import Literal
+
+Scope = Literal["this", "following", "all"]
+
+
+@dataclass(frozen=True)
+class Occurrence:
+    """One time that an event takes place.
+
+    Times carry the viewer's offset as a fixed one, so that they compare and subtract exactly across a change of
+    clocks. All-day values are dates. The end is exclusive.
+    """
+
+    id: str
+    """Short, and the same when the occurrence is moved or retitled."""
+    calendar: str
+    uid: str
+    recurrence_id: str | None
+    """Which occurrence of a series this is; None for a single event."""
+    title: str
+    start: datetime | date
+    end: datetime | date
+    busy: bool
+    """False for one that never conflicts: all-day, zero-length, transparent, declined or on a free calendar."""
+    location: str = ""
+    attendees: tuple[str, ...] = ()
+    """Everyone but the person, the organiser included."""
+    own: bool = True
+    """False when someone else organises it."""
+    declined: bool = False
+    writable: bool = True
+
+    @property
+    def all_day(self) -> bool:
+        return not isinstance(self.start, datetime)
+
+    @property
+    def recurring(self) -> bool:
+        return self.recurrence_id is not None
+
+
+@dataclass(frozen=True)
+class Revision:
+    """New values for an occurrence; None keeps what it has. Over a series, the others shift by as much."""
+
+    start: datetime | date | None = None
+    end: datetime | date | None = None
+    title: str | None = None
+    location: str | None = None

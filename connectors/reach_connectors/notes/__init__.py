@@ -1,0 +1,1 @@
+"""Folders of Markdown and text notes, and their full-text index."""

@@ -1,0 +1,1 @@
+"""Todos: VTODO, todo.txt and Markdown checkboxes."""

@@ -1,0 +1,1 @@
+"""Reach's daemon, and what its clients share with it."""

@@ -1,0 +1,1 @@
+"""Chat: the loop, the calling styles, the context budget and memory."""

@@ -1,0 +1,1 @@
+"""The settings file: its keys, its errors and its secrets."""

@@ -1,0 +1,74 @@
+"""Reads reach.toml, and turns each fault into a sentence that names the key and the fix."""
+
+import difflib
+import tomllib
+from pathlib import Path
+from typing import Any, get_args
+
+from pydantic import BaseModel, ValidationError
+from pydantic_core import ErrorDetails
+
+from reach_connectors.errors import ConnectorError
+from reach_connectors.text import decode
+from reach_daemon.config.settings import Settings
+from reach_daemon.errors import SettingsError
+
+
+def load_settings(path: Path) -> Settings:
+    """A missing file gives the defaults."""
+    try:
+        return Settings.model_validate(_read(path), context={"folder": path.parent})
+    except ValidationError as error:
+        faults = "\n".join(f"  {_explain(fault)}" for fault in error.errors())
+        raise SettingsError(f"{path} needs fixing:\n{faults}") from None
+
+
+def _read(path: Path) -> dict[str, Any]:
+    try:
+        text = decode(path.read_bytes())
+        return tomllib.loads(text)
+    except FileNotFoundError:
+        return {}
+    except OSError as error:
+        raise SettingsError(f"{path} cannot be read: {error.strerror}.") from None
+    except ConnectorError as error:
+        raise SettingsError(f"{path} cannot be read: {error}.") from None
+    except tomllib.TOMLDecodeError as error:
+        raise SettingsError(f"{path} is not valid TOML: {error}. {_syntax_hint(text)}") from None
+
+
+def _syntax_hint(text: str) -> str:
+    if any(quote in text for quote in "“”‘’"):
+        return 'It has curly quotes; TOML takes straight ones (").'
+    if "\\" in text:
+        return "A value with backslashes needs single quotes."
+    return 'Each line is key = "value", with quotes around text, and each key and [section] appears once.'
+
+
+def _explain(fault: ErrorDetails) -> str:
+    location = fault["loc"]
+    key = "".join(f"[{part + 1}]" if isinstance(part, int) else f".{part}" for part in location).lstrip(".")
+    if fault["type"] == "extra_forbidden":
+        return f"{key}: unknown key; {_nearest_key(location)}"
+    if fault["type"] == "missing":
+        return f"{key}: missing; add it"
+    if fault["type"] == "list_type":
+        fix = f"write the heading as [[{key}]]" if len(location) == 1 else 'write a list, like ["one", "two"]'
+        return f"{key}: {fix}"
+    if fault["type"] == "model_type":
+        heading = f"[[{location[0]}]]" if len(location) > 1 else f"[{key}]"
+        return f"{key}: write it as a section, with the heading {heading} above its keys"
+    message = fault["msg"].removeprefix("Value error, ").replace("Input should", "should")
+    return f"{key}: {message}" if key else message
+
+
+def _nearest_key(location: tuple[int | str, ...]) -> str:
+    section: type[BaseModel] = Settings
+    if len(location) > 1:
+        kind: Any = Settings.model_fields[str(location[0])].annotation
+        section = get_args(kind)[0] if get_args(kind) else kind
+    key, known = str(location[-1]), list(section.model_fields)
+    if section is not Settings and key in Settings.model_fields:
+        return "move it to the top of the file, above the first [section]"
+    near = difflib.get_close_matches(key.lower(), known, n=1)
+    return f'did you mean "{near[0]}"?' if near else f"the keys here are {', '.join(known)}"

@@ -1,0 +1,86 @@
+"""Looks up the secrets that the settings name, and keeps them out of whatever is logged or stored."""
+
+import json
+import os
+import subprocess
+from typing import Any
+from urllib.parse import quote, urlsplit
+
+from reach_daemon.errors import SettingsError
+
+HIDDEN = "[secret]"
+COMMAND_SECONDS = 60  # a password manager may ask for a passphrase
+SHORTEST = 4  # hiding every "a" would garble the text and give the secret away
+
+
+def is_reference(value: str) -> bool:
+    return value.startswith(("env:", "keyring:", "cmd:"))
+
+
+class Secrets:
+    def __init__(self) -> None:
+        self._values: dict[str, str] = {}
+        self._hidden: list[str] = []
+
+    def reveal(self, reference: str) -> str:
+        """The value behind a reference, or the text itself if it is none. Can block, so call it in a thread."""
+        if reference not in self._values:
+            value = _look_up(reference) if is_reference(reference) else reference
+            forms = {value, quote(value, safe=""), json.dumps(value)[1:-1]}
+            if value.startswith(("http://", "https://", "webcal://")):
+                address = urlsplit(value)
+                forms |= {address.path, address.query, address.password or ""}
+            forms = {form for form in forms if len(form) >= SHORTEST}
+            self._hidden = sorted({*self._hidden, *forms}, key=len, reverse=True)
+            self._values[reference] = value
+        return self._values[reference]
+
+    def redact(self, text: str) -> str:
+        for secret in self._hidden:
+            text = text.replace(secret, HIDDEN)
+        return text
+
+    def redact_data(self, value: Any) -> Any:
+        """The same JSON value with every string redacted."""
+        if isinstance(value, str):
+            return self.redact(value)
+        if isinstance(value, dict):
+            return {self.redact_data(key): self.redact_data(item) for key, item in value.items()}
+        return [self.redact_data(item) for item in value] if isinstance(value, list | tuple) else value
+
+
+def _look_up(reference: str) -> str:
+    kind, _, name = reference.partition(":")
+    if kind == "keyring":
+        return _from_keyring(name)
+    if kind == "cmd":
+        return _from_command(name)
+    if not os.environ.get(name):
+        raise SettingsError(f"{name} was not set when the daemon started. Set it, then run `reach daemon stop`.")
+    return os.environ[name]
+
+
+def _from_keyring(name: str) -> str:
+    import keyring
+    from keyring.errors import KeyringError
+
+    try:
+        value = keyring.get_password("reach", name)
+    except KeyringError as error:
+        raise SettingsError(f"The keyring cannot be opened. Unlock it, or use env: or cmd: for {name}.") from error
+    if value is None:
+        raise SettingsError(f"The keyring has no {name}. Store it with `keyring set reach {name}`.")
+    return value
+
+
+def _from_command(command: str) -> str:
+    """The first line of the output, as `pass` and its like expect."""
+    try:
+        done = subprocess.run(
+            command, shell=True, stdin=subprocess.DEVNULL, capture_output=True, text=True, timeout=COMMAND_SECONDS
+        )
+    except subprocess.TimeoutExpired:
+        raise SettingsError(f"The command for a secret gave no answer in {COMMAND_SECONDS} seconds.") from None
+    if done.returncode or not done.stdout.strip():
+        raise SettingsError(f"The command for a secret gave none (exit status {done.returncode}). Try it in a shell.")
+    return done.stdout.splitlines()[0]

@@ -1,0 +1,122 @@
+"""Every key of reach.toml."""
+
+from typing import Literal, Self
+from urllib.parse import urlsplit
+
+from pydantic import BaseModel, ConfigDict, Field, model_validator
+
+from reach_daemon.config.values import Cron, FilePath, Hours, Secret, TodoFilter, Url, Weekdays, Zone, machine_zone
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, validate_default=True)
+
+
+class Me(Section):
+    names: list[str] = []
+    emails: list[str] = []
+    work_hours: Hours = Field(default="09:00-18:00")  # type: ignore[assignment]
+    work_days: Weekdays = Field(default="mon-fri")  # type: ignore[assignment]
+
+
+class BriefingSettings(Section):
+    when: Cron = "30 7 * * *"
+    enabled: bool = True
+
+
+class ModelSettings(Section):
+    provider: Literal["ollama", "openai-compatible", "litellm", "none"] | None = None
+    """None looks for a server on loopback."""
+    name: str | None = None
+    url: Url | None = None
+    api_key: Secret | None = None
+    context: int | None = Field(default=None, ge=1024)
+    calling: Literal["auto", "native", "guided"] = "auto"
+
+
+class SearchSettings(Section):
+    engine: Literal["whoosh"] = "whoosh"
+    semantic: Literal[False] = False
+
+
+class NotesSettings(Section):
+    path: FilePath
+    todos: TodoFilter = "all"
+
+
+class CalendarSettings(Section):
+    name: str = ""
+    url: Url | None = None
+    username: str | None = None
+    password: Secret | None = None
+    path: FilePath | None = None
+    subscribe: str | None = None
+    """An address, or a secret that holds one."""
+    busy: bool = True
+
+    @model_validator(mode="after")
+    def _one_place(self) -> Self:
+        if [self.url, self.path, self.subscribe].count(None) != 2:
+            raise ValueError("give exactly one of url (CalDAV), path (a vdir or an .ics file) and subscribe")
+        if self.name:
+            return self
+        name = self.path.stem if self.path else urlsplit(self.url or self.subscribe or "").hostname
+        object.__setattr__(self, "name", name or "subscription")
+        return self
+
+
+class TodoSettings(Section):
+    path: FilePath
+
+
+class Defaults(Section):
+    calendar: str | None = None
+    """The name of the calendar for new events."""
+    todos: str | None = None
+    """The name of the todo list or calendar for new todos."""
+
+
+class SyncSettings(Section):
+    minutes: float = Field(default=5, gt=0)
+    timeout: float = Field(default=20, gt=0)
+    """Seconds to wait for a calendar server."""
+
+
+class Rule(Section):
+    """A standing rule. `caller` and `target` are shell patterns."""
+
+    tool: str
+    caller: str = "*"
+    target: str = "*"
+
+
+class AuditSettings(Section):
+    detail_days: int = Field(default=30, ge=0)
+
+
+class TuiSettings(Section):
+    theme: str | None = None
+    keys: dict[str, str] = {}
+
+
+class Settings(Section):
+    timezone: Zone = Field(default_factory=machine_zone)
+    me: Me = Me()
+    briefing: BriefingSettings = BriefingSettings()
+    model: ModelSettings = ModelSettings()
+    search: SearchSettings = SearchSettings()
+    notes: list[NotesSettings] = []
+    calendars: list[CalendarSettings] = []
+    todos: list[TodoSettings] = []
+    defaults: Defaults = Defaults()
+    sync: SyncSettings = SyncSettings()
+    rules: list[Rule] = []
+    audit: AuditSettings = AuditSettings()
+    tui: TuiSettings = TuiSettings()
+
+    @model_validator(mode="after")
+    def _distinct_calendars(self) -> Self:
+        names = [calendar.name for calendar in self.calendars]
+        if twice := next((name for name in names if names.count(name) > 1), None):
+            raise ValueError(f'two [[calendars]] are called "{twice}"; give each a name of its own')
+        return self

@@ -1,0 +1,109 @@
+"""The kinds of value that settings take, each read from what a person types."""
+
+import difflib
+import os
+import re
+from datetime import time
+from pathlib import Path
+from typing import Annotated, Any, NamedTuple
+from urllib.parse import urlsplit
+from zoneinfo import ZoneInfo, available_timezones
+
+from pydantic import AfterValidator, PlainValidator, ValidationInfo
+from tzlocal import get_localzone
+
+from reach_daemon.config.secrets import is_reference
+from reach_schedules.cron import Cron as CronExpression
+
+WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
+DASH = r"\s*[-–—]\s*"
+
+
+class WorkHours(NamedTuple):
+    start: time
+    end: time
+
+
+def machine_zone() -> ZoneInfo:
+    return get_localzone()
+
+
+def _zone(value: Any) -> ZoneInfo:
+    if isinstance(value, ZoneInfo):
+        return value
+    try:
+        return ZoneInfo(str(value))
+    except (KeyError, ValueError, OSError):
+        zones = sorted(available_timezones())
+        city = str(value).replace(" ", "_").lower()
+        near = [zone for zone in zones if zone.lower().endswith(city)] or difflib.get_close_matches(str(value), zones)
+        raise ValueError(f'"{value}" is not a time zone; try "{near[0] if near else "Europe/Berlin"}"') from None
+
+
+def _hours(value: Any) -> WorkHours:
+    found = re.fullmatch(rf"([01]?\d|2[0-3])(?::([0-5]\d))?{DASH}([01]?\d|2[0-3])(?::([0-5]\d))?", str(value).strip())
+    if found:
+        start_hour, start_minute, end_hour, end_minute = (int(part or 0) for part in found.groups())
+        hours = WorkHours(time(start_hour, start_minute), time(end_hour, end_minute))
+        if hours.start < hours.end:
+            return hours
+    raise ValueError('write a start and a later end on the 24-hour clock, like "09:00-18:00"')
+
+
+def _weekday(word: str) -> int:
+    for number, name in enumerate(WEEKDAYS):
+        if len(word) >= 2 and name.startswith(word):
+            return number
+    raise ValueError(f'"{word}" is not a weekday; write the days like "mon-fri" or "mon,wed,sat"')
+
+
+def _weekdays(value: Any) -> frozenset[int]:
+    days: set[int] = set()
+    for part in value if isinstance(value, list) else str(value).split(","):
+        ends = [_weekday(word) for word in re.split(DASH, str(part).strip().lower())]
+        days.update((ends[0] + offset) % 7 for offset in range((ends[-1] - ends[0]) % 7 + 1))
+    if not days:
+        raise ValueError('name at least one day, like "mon-fri"')
+    return frozenset(days)
+
+
+def _file_path(value: Path, info: ValidationInfo) -> Path:
+    folder: Path = (info.context or {}).get("folder", Path.cwd())
+    return Path(os.path.normpath(folder / os.path.expanduser(value)))  # noqa: PTH111 (Path's raises for "~nobody")
+
+
+def _url(value: str) -> str:
+    parts = urlsplit(value.strip())
+    if parts.scheme not in ("http", "https") or not parts.hostname:
+        raise ValueError("write a whole address, starting with https:// or http://")
+    if parts.password:
+        raise ValueError('keep the password out of the address: set password = "env:NAME" instead')
+    return value.strip()
+
+
+def _secret(value: str) -> str:
+    if not is_reference(value):
+        raise ValueError('this file holds no secrets: write "env:NAME", "keyring:NAME" or "cmd:COMMAND"')
+    return value
+
+
+def _todo_filter(value: str) -> str:
+    if value not in ("all", "dated", "none") and not re.fullmatch(r"#\S+", value):
+        raise ValueError('write "all", "dated", "none" or a tag such as "#task"')
+    return value
+
+
+def _cron(value: str) -> str:
+    CronExpression.parse(value)
+    return value
+
+
+Zone = Annotated[ZoneInfo, PlainValidator(_zone)]
+Hours = Annotated[WorkHours, PlainValidator(_hours)]
+Weekdays = Annotated[frozenset[int], PlainValidator(_weekdays)]
+"""Monday is 0."""
+FilePath = Annotated[Path, AfterValidator(_file_path)]
+Url = Annotated[str, AfterValidator(_url)]
+Secret = Annotated[str, AfterValidator(_secret)]
+TodoFilter = Annotated[str, AfterValidator(_todo_filter)]
+Cron = Annotated[str, AfterValidator(_cron)]

@@ -1,0 +1,1 @@
+"""The one door to every tool: calls, proposals, writes and the audit."""

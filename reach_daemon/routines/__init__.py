@@ -1,0 +1,1 @@
+"""The briefing, and the jobs that run by themselves."""

@@ -1,0 +1,1 @@
+"""The person's calendars, todos and notes as the daemon sees them: cached, current and merged."""

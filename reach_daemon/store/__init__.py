@@ -1,0 +1,1 @@
+"""All SQL: Reach's own records, and caches that can be rebuilt."""

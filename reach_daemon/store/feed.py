@@ -1,0 +1,58 @@
+"""The stream of updates that clients follow, stored so that one can resume after a gap or a restart."""
+
+import asyncio
+import json
+from collections.abc import AsyncIterator
+
+from reach_daemon.store.database import Database
+from reach_daemon.wire.runs import Update
+
+KEPT = 5000
+
+
+class Feed:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+        self._followers: set[asyncio.Queue[Update | None]] = set()
+
+    async def publish(self, update: Update) -> None:
+        """Store an update, within the caller's transaction if there is one."""
+        await self._database.execute(
+            "INSERT INTO updates (kind, data) VALUES (?, ?)", (update.kind, json.dumps(update.data))
+        )
+        self._tell(None)
+
+    def flash(self, update: Update) -> None:
+        """Tell those who are listening of something that is of no use later, such as progress."""
+        self._tell(update)
+
+    async def last_id(self) -> int:
+        [(last,)] = await self._database.fetch("SELECT coalesce(max(id), 0) FROM updates")
+        return int(last)
+
+    async def follow(self, after: int | None) -> AsyncIterator[Update]:
+        """Every update after the given id, or from now, without end."""
+        queue: asyncio.Queue[Update | None] = asyncio.Queue(maxsize=100)
+        self._followers.add(queue)
+        try:
+            last = await self.last_id()
+            if after is not None and not last - KEPT <= after <= last:
+                yield Update(kind="reset", id=last)
+            elif after is not None:
+                last = after
+            while True:
+                for row in await self._database.fetch("SELECT * FROM updates WHERE id > ? ORDER BY id", (last,)):
+                    last = row["id"]
+                    yield Update(kind=row["kind"], data=json.loads(row["data"]), id=last)
+                if flashed := await queue.get():
+                    yield flashed
+        finally:
+            self._followers.discard(queue)
+
+    async def prune(self) -> None:
+        await self._database.execute("DELETE FROM updates WHERE id <= (SELECT max(id) FROM updates) - ?", (KEPT,))
+
+    def _tell(self, update: Update | None) -> None:
+        for queue in self._followers:
+            if not queue.full():  # a follower that lags will read the stored updates when it catches up
+                queue.put_nowait(update)

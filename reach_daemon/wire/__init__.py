@@ -1,0 +1,1 @@
+"""The JSON shapes that the daemon and its clients share."""

@@ -1,0 +1,36 @@
+"""What every shape is built from."""
+
+from datetime import date, datetime
+from typing import Annotated, Any
+
+from pydantic import BaseModel, ConfigDict, PlainSerializer, PlainValidator
+
+
+def _read_moment(value: Any) -> datetime | date:
+    if isinstance(value, date):
+        return value
+    return datetime.fromisoformat(value) if "T" in str(value) else date.fromisoformat(value)
+
+
+# pydantic would write UTC as "Z", and read midnight as a date.
+_iso = PlainSerializer(lambda value: value.isoformat(), return_type=str, when_used="json")
+Instant = Annotated[datetime, _iso]
+Moment = Annotated[datetime | date, PlainValidator(_read_moment), _iso]
+"""A time with its offset, or a date for a whole day."""
+
+
+class Shape(BaseModel):
+    model_config = ConfigDict(frozen=True, defer_build=True, from_attributes=True)
+
+    def data(self) -> dict[str, Any]:
+        return self.model_dump(mode="json")
+
+
+class Error(Shape):
+    code: str
+    message: str
+
+
+class Problem(Shape):
+    source: str
+    message: str

@@ -1,0 +1,103 @@
+"""Tool calls, proposals and the audit."""
+
+from typing import Any, Literal
+
+from reach_daemon.wire.base import Error, Instant, Shape
+from reach_daemon.wire.days import Event
+
+Level = Literal["read", "write", "sensitive", "manual"]
+ProposalStatus = Literal[
+    "pending", "approved", "applied", "rejected", "stale", "expired", "superseded", "failed", "unknown", "undone"
+]
+OPEN: tuple[ProposalStatus, ...] = ("pending", "approved", "unknown")
+
+
+class ToolInfo(Shape):
+    name: str
+    description: str
+    level: Level
+    parameters: dict[str, Any]
+    """A JSON Schema."""
+
+
+class Tools(Shape):
+    tools: list[ToolInfo] = []
+
+
+class Result(Shape):
+    request_id: str
+    status: Literal["ok", "pending", "error"]
+    summary: str
+    data: dict[str, Any] | None = None
+    truncated: bool = False
+    proposal_id: str | None = None
+    error: Error | None = None
+
+
+class Alternative(Shape):
+    """Another way to do it: editing the proposal with these arguments takes it."""
+
+    label: str
+    arguments: dict[str, Any]
+
+
+class Proposal(Shape):
+    id: str
+    status: ProposalStatus
+    tool: str
+    arguments: dict[str, Any]
+    level: Level
+    summary: str
+    preview: str
+    """`before` and `after` as one plain text."""
+    warnings: list[str]
+    before: str | None = None
+    after: str | None = None
+    event_before: Event | None = None
+    event_after: Event | None = None
+    alternatives: list[Alternative] = []
+    target: str = ""
+    caller: str = "owner"
+    reason: str = ""
+    request_id: str = ""
+    run: str | None = None
+    created: Instant | None = None
+    expires: Instant | None = None
+    decided: Instant | None = None
+    decided_by: str | None = None
+    """The owner, or the standing rule that let it through."""
+    response: str | None = None
+    """What the person answered in words."""
+    note: str = ""
+    """What became of it, and what to do next."""
+    replaces: str | None = None
+    replaced_by: str | None = None
+    """The edited proposal, or the fresh plan for a stale one."""
+
+
+class Proposals(Shape):
+    proposals: list[Proposal] = []
+
+
+class AuditEntry(Shape):
+    id: int
+    time: Instant
+    request_id: str
+    who: str
+    what: str
+    outcome: str
+    duration_ms: float
+    proposal_id: str | None = None
+    detail: dict[str, Any] | None = None
+    """Arguments and result, until they expire."""
+
+
+class Audit(Shape):
+    entries: list[AuditEntry] = []
+
+
+class Verdict(Shape):
+    intact: bool
+    checked: int = 0
+    first_bad: int | None = None
+    message: str = ""

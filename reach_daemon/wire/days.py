@@ -1,0 +1,140 @@
+"""Events, todos, notes and the briefing."""
+
+import datetime as dt
+
+from reach_daemon.wire.base import Instant, Moment, Problem, Shape
+
+
+class Event(Shape):
+    id: str
+    title: str
+    start: Moment
+    end: Moment
+    all_day: bool
+    busy: bool
+    calendar: str
+    location: str = ""
+    recurring: bool = False
+    attendees: list[str] = []
+    own: bool = True
+    declined: bool = False
+    writable: bool = True
+
+
+class Conflict(Shape):
+    events: tuple[Event, Event]
+    """The earlier first."""
+
+
+class Agenda(Shape):
+    events: list[Event] = []
+    conflicts: list[Conflict] = []
+    problems: list[Problem] = []
+    complete: bool = True
+    """False when a calendar could not be read and nothing of it is cached, so empty time may not be free."""
+
+
+class Slot(Shape):
+    start: Instant
+    end: Instant
+
+
+class FreeSlots(Shape):
+    slots: list[Slot] = []
+    problems: list[Problem] = []
+
+
+class Todo(Shape):
+    id: str
+    title: str
+    due: Moment | None
+    priority: str | None
+    source: str
+    recurring: bool = False
+    path: str | None = None
+    line: int | None = None
+
+
+class Todos(Shape):
+    todos: list[Todo] = []
+    problems: list[Problem] = []
+
+
+class Hit(Shape):
+    path: str
+    """Relative to its notes folder."""
+    line: int
+    title: str
+    snippet: str
+    score: float
+    file: str = ""
+    """The whole path, for an editor."""
+    matches: list[tuple[int, int]] = []
+    """The spans of `snippet` that matched."""
+
+
+class Hits(Shape):
+    hits: list[Hit] = []
+    problems: list[Problem] = []
+
+
+class Note(Shape):
+    path: str
+    file: str
+    title: str
+    text: str
+    line: int = 1
+    """Where `text` starts in the file."""
+    next_line: int | None = None
+    """Where to read on from, if `text` stops short of the end."""
+    tags: list[str] = []
+    aliases: list[str] = []
+    links: list[str] = []
+
+
+class ActionItem(Shape):
+    text: str
+    path: str
+    line: int
+    owner: str | None = None
+    mine: bool = True
+
+
+class Meeting(Shape):
+    path: str
+    title: str
+    date: dt.date
+    summary: str
+    action_items: list[ActionItem] = []
+    """Everyone's."""
+
+
+class RankedTodo(Todo):
+    reason: str
+
+
+class Step(Shape):
+    """An entry in the suggested order of the day: an event, or a todo placed in a free block."""
+
+    start: Instant
+    end: Instant
+    title: str
+    todo: str | None = None
+    """The todo's id; None for an event."""
+
+
+class Briefing(Agenda):
+    date: dt.date
+    text: str = ""
+    free: list[Slot] = []
+    todos: list[RankedTodo] = []
+    order: list[Step] = []
+    meetings: list[Meeting] = []
+    action_items: list[ActionItem] = []
+    """The person's own."""
+    proposals: list[str] = []
+    """The ids of the open proposals that briefings made."""
+    overview: str | None = None
+    """Written by the model, after the facts."""
+    writing: bool = False
+    """True while the model is still at the overview and the summaries."""

@@ -1,0 +1,83 @@
+"""Jobs, runs, the daemon's state and its stream of updates."""
+
+from typing import Any, Literal
+
+from reach_daemon.wire.base import Instant, Problem, Shape
+
+RunStatus = Literal["queued", "running", "waiting_approval", "done", "failed", "cancelled"]
+
+
+class RunStep(Shape):
+    kind: Literal["model", "tool"]
+    name: str
+    summary: str = ""
+    seconds: float = 0
+    prompt_tokens: int = 0
+    reply_tokens: int = 0
+
+
+class Run(Shape):
+    id: str
+    job: str | None
+    """None for a turn of chat."""
+    status: RunStatus
+    started: Instant
+    ended: Instant | None = None
+    conversation: str | None = None
+    request_id: str = ""
+    output: str = ""
+    """The answer or report; for a failed run, what went wrong."""
+    steps: list[RunStep] = []
+    """Left out of listings."""
+
+
+class Runs(Shape):
+    runs: list[Run] = []
+
+
+class Job(Shape):
+    name: str
+    when: str
+    next: Instant | None
+    paused: bool = False
+    last: Run | None = None
+
+
+class Jobs(Shape):
+    jobs: list[Job] = []
+
+
+class Indexing(Shape):
+    done: int
+    total: int
+
+
+class Status(Shape):
+    running: bool
+    pid: int | None = None
+    socket: str = ""
+    version: str = ""
+    timezone: str = ""
+    now: Instant | None = None
+    model: str | None = None
+    synced: Instant | None = None
+    """When the calendar that has gone longest without a sync was last read."""
+    inbox: int = 0
+    indexing: Indexing | None = None
+    last_update: int = 0
+    """Follow the stream from here to miss nothing after this status."""
+    keys: dict[str, str] = {}
+    theme: str | None = None
+
+
+class Synced(Shape):
+    problems: list[Problem] = []
+
+
+class Update(Shape):
+    """One server-sent event. Those with an id are stored, and sent again to a client that missed them."""
+
+    kind: Literal["proposal", "run", "briefing", "sources", "indexing", "conversation", "reset"]
+    data: dict[str, Any] = {}
+    """A `Proposal`, a `Run`, `{date}`, `{source}`, an `Indexing` or `{id}`. After "reset", read everything again."""
+    id: int | None = None

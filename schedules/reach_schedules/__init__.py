@@ -1,0 +1,1 @@
+"""Times in a person's words, cron, and the timer."""
