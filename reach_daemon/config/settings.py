@@ -15,8 +15,8 @@ class Section(BaseModel):
 class Me(Section):
     names: list[str] = []
     emails: list[str] = []
-    work_hours: Hours = Field(default="09:00-18:00")  # type: ignore[assignment]
-    work_days: Weekdays = Field(default="mon-fri")  # type: ignore[assignment]
+    work_hours: Hours = "09:00-18:00"  # type: ignore[assignment]
+    work_days: Weekdays = "mon-fri"  # type: ignore[assignment]
 
 
 class BriefingSettings(Section):

@@ -60,7 +60,7 @@ class RunStore:
 
     async def _announce(self, run_id: str) -> Run:
         run = await self.get(run_id)
-        await self._feed.publish(Update(kind="run", data=run.model_copy(update={"output": "", "steps": []}).data()))
+        await self._feed.publish(Update(kind="run", data=run.model_copy(update={"output": "", "steps": []}).as_json()))
         return run
 
     def _run(self, row: sqlite3.Row, steps: list[RunStep]) -> Run:

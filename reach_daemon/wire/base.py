@@ -22,7 +22,7 @@ Moment = Annotated[datetime | date, PlainValidator(_read_moment), _iso]
 class Shape(BaseModel):
     model_config = ConfigDict(frozen=True, defer_build=True, from_attributes=True)
 
-    def data(self) -> dict[str, Any]:
+    def as_json(self) -> dict[str, Any]:
         return self.model_dump(mode="json")
 
 

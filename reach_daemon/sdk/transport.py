@@ -1,0 +1,70 @@
+"""HTTP over the daemon's socket, with the daemon's errors raised as they were there."""
+
+import json
+from collections.abc import AsyncIterator, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import httpx
+
+from reach_daemon.errors import Unavailable, from_code
+from reach_daemon.paths import Home
+from reach_daemon.sdk import launch
+from reach_daemon.wire.runs import Update
+
+# No read timeout: a first index or a slow model takes minutes, and a daemon that dies closes the socket.
+OPTIONS: dict[str, Any] = {"base_url": "http://reach/v1", "timeout": httpx.Timeout(10, read=None), "trust_env": False}
+# The socket has no TLS, and loading the certificates would cost each command 20 ms.
+NO_TLS: dict[str, Any] = {"verify": False, "limits": httpx.Limits(max_keepalive_connections=0)}
+
+
+class Transport:
+    def __init__(self, home: Home, start: bool) -> None:
+        self._home = home
+        self._start = start
+        self._http = httpx.Client(transport=httpx.HTTPTransport(uds=str(home.socket), **NO_TLS), **OPTIONS)
+
+    def send(self, method: str, path: str, body: Any = None, **query: Any) -> Any:
+        with self._open(method, path, body, query) as response:
+            return json.loads(response.read())
+
+    def stream(self, method: str, path: str, body: Any = None) -> Iterator[Any]:
+        """The data of each server-sent event."""
+        with self._open(method, path, body, {}) as response:
+            yield from (json.loads(line[5:]) for line in response.iter_lines() if line.startswith("data:"))
+
+    async def updates(self, after: int | None) -> AsyncIterator[Update]:
+        headers = {} if after is None else {"Last-Event-ID": str(after)}
+        transport = httpx.AsyncHTTPTransport(uds=str(self._home.socket), **NO_TLS)
+        with self._connected():
+            async with (
+                httpx.AsyncClient(transport=transport, **OPTIONS) as http,
+                http.stream("GET", "/events", headers=headers) as response,
+            ):
+                async for line in response.aiter_lines():
+                    if line.startswith("data:"):
+                        yield Update.model_validate_json(line[5:])
+
+    def close(self) -> None:
+        self._http.close()
+
+    @contextmanager
+    def _open(self, method: str, path: str, body: Any, query: dict[str, Any]) -> Iterator[httpx.Response]:
+        if self._start:
+            launch.start(self._home)
+        params = {key: str(value) for key, value in query.items() if value is not None}
+        content = None if body is None else json.dumps(body)
+        with self._connected(), self._http.stream(method, path, content=content, params=params) as response:
+            if response.is_error:
+                failure = json.loads(response.read())
+                raise from_code(failure["error"]["code"], failure["error"]["message"], failure.get("data"))
+            yield response
+
+    @contextmanager
+    def _connected(self) -> Iterator[None]:
+        try:
+            yield
+        except httpx.ConnectError as error:
+            raise Unavailable("The daemon is not running. Start it with `reach daemon start`.") from error
+        except httpx.TransportError as error:
+            raise Unavailable(f"The daemon stopped before it had answered. See {self._home.log}.") from error
