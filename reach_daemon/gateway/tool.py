@@ -61,3 +61,5 @@ class Caller:
     request_id: str | None = None
     run: str | None = None
     reason: str = ""
+    tools: frozenset[str] | None = None
+    """The only tools that it may use; None for all."""

@@ -50,7 +50,7 @@ def start(home: Home) -> None:
         return
     home.prepare()
     deadline = time.monotonic() + PATIENCE_SECONDS
-    with open(os.open(home.data / "start.lock", os.O_WRONLY | os.O_CREAT, 0o600), "w") as turn:
+    with os.fdopen(os.open(home.data / "start.lock", os.O_WRONLY | os.O_CREAT, 0o600), "w") as turn:
         fcntl.flock(turn, fcntl.LOCK_EX)
         while not answers(home):
             if running_pid(home) is None:
