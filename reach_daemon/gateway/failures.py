@@ -1,0 +1,25 @@
+"""Gives whatever went wrong at a boundary a code, and a sentence for the person."""
+
+import logging
+import sqlite3
+
+from reach_connectors.errors import ConnectorError, Unreachable
+from reach_daemon.errors import ReachError, Unavailable
+
+log = logging.getLogger(__name__)
+
+
+def as_reach_error(error: Exception) -> ReachError:
+    if isinstance(error, ReachError):
+        return error
+    if isinstance(error, ConnectorError):
+        return (Unavailable if isinstance(error, Unreachable) else ReachError)(sentence(error))
+    log.error("Unexpected failure", exc_info=error)
+    if isinstance(error, sqlite3.OperationalError):
+        return Unavailable(f"Reach cannot use its own records: {error}.")
+    return ReachError(f"Reach hit a fault of its own ({type(error).__name__}). The details are in reach.log.")
+
+
+def sentence(error: Exception) -> str:
+    text = str(error).strip()
+    return text if text.endswith((".", "?")) else f"{text}."

@@ -1,0 +1,147 @@
+"""The audit: short rows in a hash chain whose head is kept in a file apart, and details that expire."""
+
+import asyncio
+import hashlib
+import json
+import os
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from reach_daemon.clock import Clock
+from reach_daemon.store.database import Database
+from reach_daemon.wire.calls import AuditEntry, Verdict
+
+LONGEST_DETAIL = 20_000
+LONGEST_NAME = 200
+PAGE = 2000
+HEAD_LOST = ("audit", "head_missing")
+
+
+@dataclass(frozen=True)
+class Entry:
+    request_id: str
+    who: str
+    what: str
+    outcome: str
+    seconds: float = 0
+    proposal_id: str | None = None
+    detail: dict[str, Any] = field(default_factory=dict)
+
+
+class Head(NamedTuple):
+    id: int = 0
+    hash: str = "0" * 64
+
+
+class AuditLog:
+    """Call `open` first. `redact` takes the secrets out of any JSON value."""
+
+    def __init__(self, database: Database, head_file: Path, clock: Clock, redact: Callable[[Any], Any]) -> None:
+        self._database = database
+        self._head_file = head_file
+        self._clock = clock
+        self._redact = redact
+        self._head = Head()
+        self._lock = asyncio.Lock()
+
+    async def open(self) -> None:
+        last = await self._database.one("SELECT id, hash FROM audit ORDER BY id DESC LIMIT 1")
+        kept = self._kept_head()
+        # A crash leaves the file one row behind. If it is ahead, rows were removed: going on from it keeps the gap.
+        self._advance(Head(*last) if last and (kept is None or last["id"] > kept.id) else kept or Head())
+        if last and kept is None:
+            await self.record(Entry("", "reach", *HEAD_LOST))
+
+    async def record(self, entry: Entry, along: Callable[[], Awaitable[None]] | None = None) -> None:
+        """Add a row. What `along` stores is committed durably with it. Never call this inside a transaction."""
+        await asyncio.shield(self._append(entry, along))  # a row that lands must also move the head
+
+    async def entries(self, request_id: str | None = None, limit: int = 200) -> list[AuditEntry]:
+        """The newest ones, oldest first."""
+        condition, values = ("request_id = ?", [request_id]) if request_id else ("TRUE", [])
+        rows = await self._database.fetch(
+            f"SELECT * FROM audit_entries WHERE {condition} ORDER BY id DESC LIMIT ?", [*values, limit]
+        )
+        return [
+            AuditEntry(**{**row, "time": self._clock.at(row["time"]), "detail": json.loads(row["detail"] or "null")})
+            for row in reversed(rows)
+        ]
+
+    async def verify(self) -> Verdict:
+        kept, seen = self._kept_head(), Head()
+        while rows := await self._database.fetch("SELECT * FROM audit WHERE id > ? LIMIT ?", (seen.id, PAGE)):
+            for row in rows:
+                if row["id"] != seen.id + 1:
+                    return _broken(seen, "was removed")
+                link = Head(row["id"], _link(seen, row[:-1]))
+                if link.hash != row["hash"] or (kept and kept.id == link.id and kept != link):
+                    return _broken(seen, "was altered")
+                if (row["what"], row["outcome"]) == HEAD_LOST:
+                    return _broken(seen, f"may have been removed, since {self._head_file.name} was lost")
+                seen = link
+        if kept is None:
+            return _broken(seen, f"may have been removed, since {self._head_file.name} is missing")
+        if kept.id > seen.id:
+            return _broken(seen, "was removed")
+        return Verdict(intact=True, checked=seen.id, message=f"All {seen.id} rows of the audit are intact.")
+
+    async def expire_details(self, days: int) -> None:
+        await self._database.execute(
+            "DELETE FROM audit_details WHERE (SELECT time FROM audit WHERE id = audit_details.id) < ?",
+            (self._clock.now().timestamp() - days * 86400,),
+        )
+
+    async def _append(self, entry: Entry, along: Callable[[], Awaitable[None]] | None) -> None:
+        names = [self._name(text) for text in (entry.request_id, entry.who, entry.what, entry.outcome)]
+        detail = self._detail(entry.detail)
+        async with self._lock:
+            milliseconds = round(entry.seconds * 1000.0, 3)
+            row = [self._head.id + 1, self._clock.now().timestamp(), *names, milliseconds, entry.proposal_id]
+            head = Head(self._head.id + 1, _link(self._head, row))
+            insert = ("INSERT INTO audit_entries VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", [*row, head.hash, detail])
+            if along is None:
+                await self._database.execute(*insert)
+            else:
+                async with self._database.transaction(durable=True):
+                    await along()
+                    await self._database.execute(*insert)
+            self._advance(head)
+
+    def _name(self, text: str) -> str:
+        return str(self._redact(text))[:LONGEST_NAME].encode(errors="replace").decode()
+
+    def _detail(self, detail: dict[str, Any]) -> str:
+        parts = self._redact(detail)
+        whole = json.dumps(parts, default=str)
+        if len(whole) <= LONGEST_DETAIL:
+            return whole
+        texts = {key: json.dumps(part, default=str) for key, part in parts.items()}
+        share = LONGEST_DETAIL // len(parts)
+        return json.dumps({key: parts[key] if len(text) <= share else text[:share] for key, text in texts.items()})
+
+    def _advance(self, head: Head) -> None:
+        """Overwrite a line of fixed length in place, which neither a crash nor a full disk can leave half done."""
+        self._head = head
+        file = os.open(self._head_file, os.O_WRONLY | os.O_CREAT, 0o600)
+        try:
+            os.write(file, f"{head.id:020} {head.hash}\n".encode())
+        finally:
+            os.close(file)
+
+    def _kept_head(self) -> Head | None:
+        try:
+            number, digest = self._head_file.read_text(encoding="ascii").split()
+            return Head(int(number), digest)
+        except (FileNotFoundError, ValueError):
+            return None
+
+
+def _link(previous: Head, row: Sequence[Any]) -> str:
+    return hashlib.sha256(json.dumps([previous.hash, *row], default=repr).encode()).hexdigest()
+
+
+def _broken(last_good: Head, what: str) -> Verdict:
+    bad = last_good.id + 1
+    return Verdict(intact=False, checked=last_good.id, first_bad=bad, message=f"Row {bad} of the audit {what}.")

@@ -1,0 +1,119 @@
+"""Proposals as they are stored: the plan, the decision, and how far the write has come."""
+
+from collections.abc import Sequence
+from typing import Any, Self
+
+from reach_connectors.patches import Patch
+from reach_daemon.errors import Ambiguous, NotFound
+from reach_daemon.store.database import Database, Parameters
+from reach_daemon.store.plans import Plan
+from reach_daemon.wire.base import Instant, Shape
+from reach_daemon.wire.calls import OPEN, Level, Proposal, ProposalStatus
+
+IS_OPEN = f"status IN {OPEN}"
+
+
+class Journal(Shape):
+    """A write under way. It is committed before each step, so that a crash loses nothing."""
+
+    goal: ProposalStatus
+    """The status to take when no step is left."""
+    left: list[Patch]
+    done: list[Patch] = []
+    sent: Patch | None = None
+    """The next step as it was last sent. It may have been written."""
+    setback: str = ""
+    """Why the change was given up, if these steps take back its earlier ones."""
+
+
+class Record(Shape):
+    id: str
+    status: ProposalStatus = "pending"
+    tool: str
+    arguments: dict[str, Any]
+    level: Level
+    plan: Plan
+    caller: str
+    reason: str
+    request_id: str
+    run: str | None
+    once: str | None = None
+    created: Instant
+    decided: Instant | None = None
+    decided_by: str | None = None
+    response: str | None = None
+    note: str = ""
+    replaces: str | None = None
+    replaced_by: str | None = None
+    journal: Journal | None = None
+    written: list[Patch] = []
+    """What was applied, for an undo."""
+
+    def changed(self, **fields: Any) -> Self:
+        return self.model_copy(update=fields)
+
+    def shown(self) -> Proposal:
+        sides = (("Before", self.plan.before), ("After", self.plan.after))
+        lines = [f"{label + ':':8}{text}".replace("\n", "\n" + " " * 8) for label, text in sides if text is not None]
+        return Proposal.model_validate({**dict(self.plan), **dict(self), "preview": "\n".join(lines)})
+
+
+class ProposalStore:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    async def save(self, record: Record) -> None:
+        expires = record.plan.expires and record.plan.expires.timestamp()
+        await self._database.execute(
+            "INSERT INTO proposals VALUES (?, ?, ?, ?, ?, ?, ?) ON CONFLICT (id) DO UPDATE"
+            " SET status = excluded.status, writing = excluded.writing, record = excluded.record",
+            (
+                record.id,
+                record.status,
+                record.run,
+                record.once,
+                expires,
+                bool(record.journal),
+                record.model_dump_json(),
+            ),
+        )
+
+    async def get(self, beginning: str) -> Record:
+        """By any beginning of its id that is unique."""
+        found = await self._where("id >= :id AND id < :id || 'z' LIMIT 10", {"id": beginning.strip().lower() or "z"})
+        if not found:
+            raise NotFound(f"There is no proposal {beginning}. `reach inbox --all` lists them.")
+        if len(found) > 1:
+            ids = [record.id for record in found]
+            raise Ambiguous(f"Which proposal do you mean: {', '.join(ids)}?", {"candidates": ids})
+        return found[0]
+
+    async def with_key(self, once: str) -> Record | None:
+        return next(iter(await self._where("once = ?", (once,))), None)
+
+    async def listed(self, *, everything: bool = False, limit: int | None = None) -> list[Record]:
+        """Oldest first. The limit keeps the newest."""
+        condition = "TRUE" if everything else IS_OPEN
+        return (await self._where(f"{condition} ORDER BY rowid DESC LIMIT ?", (limit or -1,)))[::-1]
+
+    async def of_run(self, run_id: str) -> list[Record]:
+        return await self._where("run = ? ORDER BY rowid", (run_id,))
+
+    async def being_written(self) -> list[Record]:
+        return await self._where("writing ORDER BY rowid")
+
+    async def overdue(self, now: float) -> list[Record]:
+        return await self._where("status = 'pending' AND expires <= ?", (now,))
+
+    async def count_open(self) -> int:
+        [(count,)] = await self._database.fetch(f"SELECT count(*) FROM proposals WHERE {IS_OPEN}")
+        return int(count)
+
+    async def open_ids(self, key_prefixes: Sequence[str]) -> list[str]:
+        """Of the open proposals whose `once` key begins in one of these ways."""
+        rows = await self._database.fetch(f"SELECT id, once FROM proposals WHERE {IS_OPEN} ORDER BY rowid")
+        return [row["id"] for row in rows if (row["once"] or "").startswith(tuple(key_prefixes))]
+
+    async def _where(self, condition: str, parameters: Parameters = ()) -> list[Record]:
+        rows = await self._database.fetch(f"SELECT record FROM proposals WHERE {condition}", parameters)
+        return [Record.model_validate_json(record) for (record,) in rows]

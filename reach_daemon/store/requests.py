@@ -1,0 +1,28 @@
+"""The first result of each request that came with an id of its own."""
+
+from reach_daemon.clock import Clock
+from reach_daemon.store.database import Database
+from reach_daemon.wire.calls import Result
+
+KEPT_DAYS = 30
+
+
+class RequestStore:
+    def __init__(self, database: Database, clock: Clock) -> None:
+        self._database = database
+        self._clock = clock
+
+    async def first(self, request_id: str) -> tuple[str, Result] | None:
+        """The request's fingerprint, and its result."""
+        row = await self._database.one("SELECT * FROM requests WHERE id = ?", (request_id,))
+        return None if row is None else (row["fingerprint"], Result.model_validate_json(row["result"]))
+
+    async def keep(self, fingerprint: str, result: Result) -> None:
+        await self._database.execute(
+            "INSERT INTO requests VALUES (?, ?, ?, ?)",
+            (result.request_id, fingerprint, self._clock.now().timestamp(), result.model_dump_json()),
+        )
+
+    async def prune(self) -> None:
+        oldest = self._clock.now().timestamp() - KEPT_DAYS * 86400
+        await self._database.execute("DELETE FROM requests WHERE time < ?", (oldest,))
