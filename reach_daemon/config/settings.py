@@ -32,6 +32,8 @@ class ModelSettings(Section):
     api_key: Secret | None = None
     context: int | None = Field(default=None, ge=1024)
     calling: Literal["auto", "native", "guided"] = "auto"
+    timeout: float = Field(default=600, gt=0)
+    """Seconds that the model may stay silent, which it is while it loads and reads a prompt."""
 
 
 class SearchSettings(Section):

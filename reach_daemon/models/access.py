@@ -1,0 +1,157 @@
+"""The one way to the model: finds it, holds prompts to its window, and puts chat ahead of background work."""
+
+import asyncio
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+
+from reach_daemon.config.secrets import Secrets
+from reach_daemon.config.settings import ModelSettings
+from reach_daemon.errors import ReachError, SettingsError, Unavailable
+from reach_daemon.models import ollama, tokens
+from reach_daemon.models.openai import OpenAICompatible
+from reach_daemon.models.protocol import Abilities, Backend, Line, NoToolSupport, OnText, Prompt, Reply, TooLong
+from reach_daemon.models.providers import LiteLLM
+from reach_daemon.models.repair import ThoughtFilter, without_thoughts
+
+LOCAL_SERVERS = (ollama.ADDRESS, "http://127.0.0.1:9931/v1", "http://127.0.0.1:8080/v1", "http://127.0.0.1:1234/v1")
+LOOK_AGAIN_SECONDS = 300
+SWITCHED_OFF = 'Chat needs a model, and reach.toml says provider = "none". Remove that line from [model].'
+NONE_FOUND = (
+    f"No model server answers on this machine. Run `ollama serve` and `ollama pull {ollama.SUGGESTED}`, "
+    "or name a server under [model] in reach.toml."
+)
+
+
+class ModelAccess:
+    def __init__(self, settings: ModelSettings, secrets: Secrets, addresses: Sequence[str] = LOCAL_SERVERS) -> None:
+        """`addresses` are where to look when the settings name no server; one that ends in /v1 is not Ollama's API."""
+        self._settings = settings
+        self._secrets = secrets
+        self._addresses = addresses
+        self._found: tuple[Backend, Abilities] | None = None
+        self._chats = 0
+        self._no_chat = asyncio.Event()
+        self._no_chat.set()
+        self._background = asyncio.Lock()
+        self._working: asyncio.Task[Reply] | None = None
+
+    @property
+    def name(self) -> str | None:
+        """The model in use, or None while none answers."""
+        return self._found[1].name if self._found else None
+
+    async def available(self) -> bool:
+        try:
+            await self.abilities()
+        except ReachError:
+            return False
+        return True
+
+    async def abilities(self) -> Abilities:
+        """`tools` says whether to call natively, with the settings' choice applied."""
+        return (await self._connect())[1]
+
+    async def run(self) -> None:
+        """Keep looking for a server that starts after the daemon."""
+        while True:
+            await self.available()
+            await asyncio.sleep(LOOK_AGAIN_SECONDS)
+
+    async def write(self, instruction: str, text: str, max_tokens: int) -> str:
+        """Prose about a text, in the background. A text that is too long for the window ends in an ellipsis."""
+        room = (await self.abilities()).window - max_tokens - tokens.count(instruction) - 4 * tokens.FRAME
+        lines = [Line("system", instruction), Line("user", tokens.clip(text, room))]
+        reply = await self.complete(Prompt(lines, max_tokens), background=True)
+        if not reply.text:
+            raise ReachError("The model returned nothing.")
+        return reply.text
+
+    @contextmanager
+    def chatting(self) -> Iterator[None]:
+        """Keep background work off the model, stopping what is under way; it starts again afterwards."""
+        self._chats += 1
+        self._no_chat.clear()
+        if self._working:
+            self._working.cancel()
+        try:
+            yield
+        finally:
+            self._chats -= 1
+            if not self._chats:
+                self._no_chat.set()
+
+    async def complete(self, prompt: Prompt, on_text: OnText | None = None, *, background: bool = False) -> Reply:
+        """Raises `TooLong` rather than let a server cut the prompt."""
+        if not background:
+            with self.chatting():
+                return await self._complete(prompt, on_text)
+        async with self._background:
+            while True:
+                while self._chats:
+                    await self._no_chat.wait()
+                self._working = working = asyncio.create_task(self._complete(prompt, on_text))
+                try:
+                    await asyncio.wait([working])
+                finally:
+                    working.cancel()
+                if not working.cancelled():
+                    return working.result()
+
+    async def _complete(self, prompt: Prompt, on_text: OnText | None) -> Reply:
+        backend, model = await self._connect()
+        if (needed := tokens.size(prompt) + prompt.max_tokens) > model.window:
+            raise TooLong(
+                f"This needs about {needed:,} tokens, and the model's window holds {model.window:,}. "
+                "Send less, or raise context under [model] in reach.toml."
+            )
+        try:
+            reply = await backend.complete(model, prompt, ThoughtFilter(on_text).add if on_text else lambda _: None)
+        except NoToolSupport:
+            if self._settings.calling == "auto":
+                self._found = backend, replace(model, tools=False)
+            raise
+        except Unavailable as error:
+            self._found = None
+            raise Unavailable(self._secrets.redact(str(error))) from None
+        return replace(reply, text=without_thoughts(reply.text))
+
+    async def _connect(self) -> tuple[Backend, Abilities]:
+        if self._found is None:
+            backend, model = await self._find()
+            if self._settings.calling != "auto":
+                model = replace(model, tools=self._settings.calling == "native")
+            self._found = backend, model
+        return self._found
+
+    async def _find(self) -> tuple[Backend, Abilities]:
+        backends = await self._candidates()
+        advice = NONE_FOUND
+        for backend in backends:
+            try:
+                return backend, await backend.describe()
+            except ReachError as error:
+                if len(backends) == 1:
+                    raise
+                if "ollama pull" in str(error):
+                    advice = str(error)
+        raise Unavailable(advice)
+
+    async def _candidates(self) -> list[Backend]:
+        settings = self._settings
+        if settings.provider == "none":
+            raise Unavailable(SWITCHED_OFF)
+        # A key is for the server that the settings name, never for whatever listens on a usual port.
+        named = settings.api_key and (settings.url or settings.provider == "litellm")
+        key = await asyncio.to_thread(self._secrets.reveal, settings.api_key or "") if named else None
+        if settings.provider == "litellm":
+            return [LiteLLM(settings, key)]
+        backends: list[Backend] = []
+        for url in [settings.url] if settings.url else self._addresses:
+            kind = "openai-compatible" if url.rstrip("/").endswith("/v1") else "ollama"
+            if settings.url or settings.provider in (None, kind):
+                own = (settings.provider or kind) == "ollama"
+                backends.append(ollama.Ollama(settings, url, key) if own else OpenAICompatible(settings, url, key))
+        if not backends:
+            raise SettingsError("Set url under [model] in reach.toml.")
+        return backends

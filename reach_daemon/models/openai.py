@@ -1,0 +1,115 @@
+"""Servers that speak OpenAI's chat API, such as llama.cpp, LM Studio and vLLM."""
+
+import json
+from contextlib import aclosing
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from reach_daemon.config.settings import ModelSettings
+from reach_daemon.errors import NotFound, Unavailable
+from reach_daemon.models.http import Server
+from reach_daemon.models.protocol import TEMPERATURE, USUAL_WINDOW, Abilities, Line, OnText, Prompt, Reply, as_functions
+from reach_daemon.models.repair import read_call
+
+REMEDY = "Start it (`llama-server -m MODEL.gguf`, `lms server start` or `ollama serve`), or correct url under [model]."
+
+
+class OpenAICompatible:
+    def __init__(self, settings: ModelSettings, url: str, key: str | None) -> None:
+        self._settings = settings
+        self._server = Server(url, key, settings.timeout, REMEDY)
+
+    async def describe(self) -> Abilities:
+        model = await self._choose()
+        root = replace(self._server, url=self._server.url.rstrip("/").removesuffix("/v1"))
+        props = await root.optional("/props")  # llama.cpp
+        served = props.get("default_generation_settings", {}).get("n_ctx") or model.get("max_model_len")
+        window = min(filter(None, [self._settings.context, served]), default=USUAL_WINDOW)
+        return Abilities(model["id"], window, props.get("chat_template_caps", {}).get("supports_tools", True))
+
+    async def complete(self, model: Abilities, prompt: Prompt, on_text: OnText) -> Reply:
+        gathered = Gathered(on_text)
+        async with aclosing(self._server.lines("/chat/completions", request(model, prompt))) as lines:
+            async for data in (line[5:].strip() async for line in lines if line.startswith("data:")):
+                if data == "[DONE]":
+                    return gathered.reply()
+                gathered.add(self._server.parse(data))
+        if not gathered.finish:
+            raise self._server.broke_off()
+        return gathered.reply()
+
+    async def _choose(self) -> dict[str, Any]:
+        name = self._settings.name
+        try:
+            listed = (await self._server.json("/models")).get("data") or []
+        except NotFound:
+            if not name:
+                raise
+            listed = []
+        if name:  # one that is not listed may be an alias, or loaded on demand
+            return next((model for model in listed if model["id"] == name), {"id": name})
+        for model in listed:
+            if "embed" not in model["id"] and not model["id"].endswith("cloud"):
+                return dict(model)
+        raise Unavailable(f"{self._server.url} serves no chat model. Load one, or set name under [model].")
+
+
+@dataclass
+class Gathered:
+    """A reply, put together from the chunks of a stream."""
+
+    on_text: OnText
+    text: str = ""
+    calls: list[dict[str, Any]] = field(default_factory=list)
+    usage: dict[str, Any] = field(default_factory=dict)
+    finish: str = ""
+
+    def add(self, chunk: dict[str, Any]) -> None:
+        self.usage = chunk.get("usage") or self.usage
+        for choice in chunk.get("choices") or ():
+            delta = choice.get("delta") or {}
+            self.text += delta.get("content") or ""
+            self.on_text(delta.get("content") or "")
+            self.finish = choice.get("finish_reason") or self.finish
+            for part in delta.get("tool_calls") or ():
+                self._add_to_call(part)
+
+    def reply(self) -> Reply:
+        counts = self.usage.get("prompt_tokens", 0), self.usage.get("completion_tokens", 0)
+        return Reply(self.text, [read_call(call) for call in self.calls], *counts, cut=self.finish == "length")
+
+    def _add_to_call(self, part: dict[str, Any]) -> None:
+        """Some servers give every call index 0, so a name starts a new call unless it repeats an id."""
+        function, index, call_id = part.get("function") or {}, part.get("index"), part.get("id")
+        call = next((call for call in reversed(self.calls) if call["index"] == index), None)
+        if call is None or (function.get("name") and not (call_id and call_id == call["id"])):
+            call = {"index": index, "id": call_id, "name": function.get("name"), "arguments": ""}
+            self.calls.append(call)
+        arguments = function.get("arguments") or ""
+        call["arguments"] += arguments if isinstance(arguments, str) else json.dumps(arguments)
+
+
+def request(model: Abilities, prompt: Prompt) -> dict[str, Any]:
+    body: dict[str, Any] = {
+        "model": model.name,
+        "messages": [_message(line) for line in prompt.lines],
+        "max_tokens": prompt.max_tokens,
+        "temperature": TEMPERATURE,
+        "stream": True,
+        "stream_options": {"include_usage": True},
+    }
+    if prompt.tools:
+        body["tools"] = as_functions(prompt.tools)
+    if prompt.schema:
+        body["response_format"] = {"type": "json_schema", "json_schema": {"name": "reply", "schema": prompt.schema}}
+    return body
+
+
+def _message(line: Line) -> dict[str, Any]:
+    message: dict[str, Any] = {"role": line.role, "content": line.text}
+    if line.call and line.role == "tool":
+        message["tool_call_id"] = line.call.id
+    elif line.call:
+        function = {"name": line.call.name, "arguments": json.dumps(line.call.arguments, ensure_ascii=False)}
+        message["tool_calls"] = [{"id": line.call.id, "type": "function", "function": function}]
+    return message

@@ -1,0 +1,80 @@
+"""What every model server is asked, and what it answers."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any, Literal, Protocol
+
+from reach_daemon.errors import ReachError
+from reach_daemon.wire.calls import ToolInfo
+
+USUAL_WINDOW = 4096
+TEMPERATURE = 0.0
+
+OnText = Callable[[str], None]
+
+
+class TooLong(ReachError):
+    """The prompt does not fit the window. Nothing was cut."""
+
+
+class NoToolSupport(ReachError):
+    """The server refuses a request that carries tools."""
+
+
+@dataclass(frozen=True)
+class Call:
+    name: str
+    arguments: dict[str, Any] = field(default_factory=dict)
+    id: str = ""
+    fault: str = ""
+    """Why the arguments could not be read."""
+
+
+@dataclass(frozen=True)
+class Line:
+    """One message of a prompt. A tool's line carries the call that it answers."""
+
+    role: Literal["system", "user", "assistant", "tool"]
+    text: str
+    call: Call | None = None
+
+
+@dataclass(frozen=True)
+class Prompt:
+    lines: list[Line]
+    max_tokens: int
+    tools: list[ToolInfo] = field(default_factory=list)
+    schema: dict[str, Any] | None = None
+    """Asks for a reply that fits this JSON Schema. A server may ignore it."""
+
+
+@dataclass(frozen=True)
+class Reply:
+    text: str
+    calls: list[Call] = field(default_factory=list)
+    prompt_tokens: int = 0
+    reply_tokens: int = 0
+    cut: bool = False
+    """True if the reply ran into `max_tokens`."""
+
+
+@dataclass(frozen=True)
+class Abilities:
+    name: str
+    window: int
+    tools: bool
+
+
+class Backend(Protocol):
+    async def describe(self) -> Abilities:
+        """Choose a model if the settings name none, and read what it can do."""
+
+    async def complete(self, model: Abilities, prompt: Prompt, on_text: OnText) -> Reply:
+        """Pass the text on as it arrives. Cancelling closes the connection, which stops the server's work."""
+
+
+def as_functions(tools: list[ToolInfo]) -> list[dict[str, Any]]:
+    return [
+        {"type": "function", "function": tool.model_dump(include={"name", "description", "parameters"})}
+        for tool in tools
+    ]
