@@ -1,0 +1,118 @@
+"""When the person is busy, double-booked or free."""
+
+from collections.abc import Iterable, Iterator
+from datetime import UTC, date, datetime, time, timedelta, timezone, tzinfo
+
+from reach_connectors.calendars.model import Occurrence
+from reach_daemon.config.settings import Me
+from reach_daemon.wire.days import Conflict, Event, Slot
+
+SHORTEST_BLOCK = timedelta(minutes=15)
+SEARCH_DAYS = 7
+"""How far either side of the wanted day `nearest_slots` looks."""
+MAX_CONFLICTS = 5000
+
+Interval = tuple[datetime, datetime]
+
+
+def to_event(occurrence: Occurrence) -> Event:
+    return Event.model_validate(occurrence)
+
+
+def instant(moment: datetime | date, zone: tzinfo | None) -> datetime:
+    """A moment, or the start of a day, with the zone's offset as a fixed one, so that sums and order are exact."""
+    if not isinstance(moment, datetime):
+        moment = datetime.combine(moment, time(), zone)
+    local = moment.astimezone(UTC).astimezone(zone)
+    return local.replace(tzinfo=timezone(local.utcoffset() or timedelta()), fold=0)
+
+
+def conflicts(occurrences: Iterable[Occurrence]) -> list[Conflict]:
+    """Each pair of busy events that overlap, the earlier first, up to `MAX_CONFLICTS`. Touching is not overlapping."""
+    found: list[Conflict] = []
+    running: list[tuple[datetime, Event]] = []
+    for (start, end), occurrence in _busy(occurrences):
+        event = to_event(occurrence)
+        running = [(until, other) for until, other in running if until > start]
+        found += [Conflict(events=(other, event)) for _, other in running]
+        running.append((end, event))
+        if len(found) >= MAX_CONFLICTS:
+            break
+    return found[:MAX_CONFLICTS]
+
+
+def overlapping(occurrences: Iterable[Occurrence], start: datetime, end: datetime) -> list[Occurrence]:
+    """The busy events that an event at this time would clash with."""
+    return [occurrence for (begins, ends), occurrence in _busy(occurrences) if max(begins, start) < min(ends, end)]
+
+
+def gaps(
+    occurrences: Iterable[Occurrence], windows: Iterable[Interval], zone: tzinfo | None, shortest: timedelta
+) -> list[Slot]:
+    """The parts of the windows that no busy event covers."""
+    busy = [interval for interval, _ in _busy(occurrences)]
+    found = []
+    for opens, closes in windows:
+        cursor, closes = instant(opens, zone), instant(closes, zone)
+        inside = [(start, end) for start, end in busy if start < closes and end > cursor]
+        for start, end in [*inside, (closes, closes)]:
+            if start > cursor and start - cursor >= shortest:
+                found.append(Slot(start=instant(cursor, zone), end=instant(start, zone)))
+            cursor = max(cursor, end)
+    return found
+
+
+def working_hours(first: date, last: date, me: Me, zone: tzinfo | None, *, any_day: bool = False) -> Iterator[Interval]:
+    """The working hours of each working day from `first` to `last`; with `any_day`, of the days off too."""
+    for offset in range((last - first).days + 1):
+        day = first + timedelta(days=offset)
+        if any_day or day.weekday() in me.work_days:
+            opens, closes = (instant(datetime.combine(day, hour, zone), zone) for hour in me.work_hours)
+            yield opens, closes
+
+
+def free_blocks(
+    occurrences: Iterable[Occurrence],
+    day: date,
+    me: Me,
+    zone: tzinfo | None,
+    *,
+    after: datetime | None = None,
+    shortest: timedelta = SHORTEST_BLOCK,
+    any_day: bool = False,
+) -> list[Slot]:
+    """The free stretches of a day's working hours, from `after` on. A day off has none, unless `any_day`."""
+    hours = working_hours(day, day, me, zone, any_day=any_day)
+    return gaps(occurrences, [(max(opens, after or opens), closes) for opens, closes in hours], zone, shortest)
+
+
+def nearest_slots(
+    occurrences: Iterable[Occurrence], start: datetime, end: datetime, me: Me, now: datetime, count: int = 3
+) -> list[Slot]:
+    """Free working slots as long as `start` to `end`, the nearest first, one from each free block and none past.
+
+    `now` carries the person's zone. `occurrences` covers `SEARCH_DAYS` either side, without the event being moved.
+    """
+    zone = now.tzinfo
+    start = instant(start, zone)
+    length, reach, earliest = end - start, timedelta(days=SEARCH_DAYS), next_quarter(now)
+    hours = working_hours(start.date() - reach, start.date() + reach, me, zone)
+    blocks = gaps(occurrences, [(max(opens, earliest), closes) for opens, closes in hours], zone, length)
+    starts = [min(max(start, block.start), block.end - length) for block in blocks]
+    starts.sort(key=lambda begins: (abs(begins - start), begins < start))
+    return [Slot(start=instant(begins, zone), end=instant(begins + length, zone)) for begins in starts[:count]]
+
+
+def next_quarter(now: datetime) -> datetime:
+    """The first quarter of an hour that has not begun."""
+    hour = instant(now, now.tzinfo).replace(minute=0, second=0, microsecond=0)
+    return instant(hour - (hour - now) // SHORTEST_BLOCK * SHORTEST_BLOCK, now.tzinfo)
+
+
+def _busy(occurrences: Iterable[Occurrence]) -> list[tuple[Interval, Occurrence]]:
+    timed = [
+        ((each.start, each.end), each)
+        for each in occurrences
+        if each.busy and isinstance(each.start, datetime) and isinstance(each.end, datetime)
+    ]
+    return sorted(timed, key=lambda entry: (entry[0], entry[1].title))
