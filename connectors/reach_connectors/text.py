@@ -1,13 +1,39 @@
-"""Bytes to text, for files as people really save them."""
+"""Bytes to text and back, for files as people really save them."""
+
+from dataclasses import dataclass
 
 from charset_normalizer import from_bytes
 
 from reach_connectors.errors import ConnectorError
 
+# Offered every code page, the library takes a short Western file for Urdu and a Chinese one for Korean.
+ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "gb18030"]
+
+
+@dataclass(frozen=True)
+class Encoding:
+    name: str = "utf_8"
+    bom: bool = False
+
+    def encode(self, text: str) -> bytes:
+        try:
+            return ("\ufeff" * self.bom + text).encode(self.name)
+        except UnicodeEncodeError as error:
+            character = error.object[error.start]
+            raise ConnectorError(f"its encoding, {self.name}, cannot hold {character!r}; save it as UTF-8") from None
+
 
 def decode(data: bytes) -> str:
     """The text of a file without its BOM, line ends untouched."""
-    match = from_bytes(data).best()
+    return decode_with_encoding(data)[0]
+
+
+def decode_with_encoding(data: bytes) -> tuple[str, Encoding]:
+    """The text, and the encoding that writes it back."""
+    match = from_bytes(data, cp_isolation=ENCODINGS, threshold=1.0, preemptive_behaviour=False).best()
     if match is None:
         raise ConnectorError("it is not text in an encoding that Reach knows; save it as UTF-8")
-    return str(match)
+    name = match.encoding
+    if name in ("utf_16", "utf_32"):  # these codecs would write the machine's byte order
+        name += "_le" if data.startswith(b"\xff\xfe") else "_be"
+    return str(match), Encoding(name, match.bom)

@@ -1,0 +1,128 @@
+"""Reading the person's files, and replacing one whole or not at all. Everything here blocks: call it in a thread."""
+
+import fcntl
+import hashlib
+import os
+import shutil
+import stat
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from reach_connectors.errors import ConnectorError, Raced, Uncertain
+
+LARGEST_FILE = 64 * 2**20
+PATIENCE = 1.5
+"""Seconds for which a sync tool or an editor may take a file away while it replaces it."""
+SCRATCH = ".reach.tmp"
+"""One name for a folder, so that what a crash leaves behind goes with the next write."""
+
+
+def inside(folder: Path, relative: str) -> Path:
+    """The real place of a file in a folder, which need not exist. Refuses a path or a link that leads out."""
+    try:
+        root, path = Path(os.path.realpath(folder)), Path(os.path.realpath(folder / relative))
+    except ValueError:
+        raise ConnectorError(f"{relative!r} is not a file name.") from None
+    if not path.is_relative_to(root):
+        raise ConnectorError(f"{relative} leads outside {folder}, and Reach stays inside the configured folders.")
+    return path
+
+
+def version(data: bytes | None) -> str:
+    """What a write is conditional on. None stands for a missing file."""
+    return "missing" if data is None else hashlib.sha256(data).hexdigest()
+
+
+def read(path: Path, *, expected: bool = False, limit: int = LARGEST_FILE) -> bytes | None:
+    """A file's bytes, or None if it is missing. An `expected` file is given a moment to come back."""
+    deadline = time.monotonic() + (PATIENCE if expected else 0)
+    while True:
+        try:
+            found = path.stat()
+            if not stat.S_ISREG(found.st_mode):
+                raise ConnectorError(f"{path} is not a plain file.")
+            if found.st_size > limit:
+                raise ConnectorError(f"{path} is larger than the {limit // 2**20} MB that Reach reads.")
+            return path.read_bytes()
+        except FileNotFoundError:
+            if time.monotonic() >= deadline:
+                return None
+            time.sleep(0.05)
+        except OSError as error:
+            raise ConnectorError(f"{path} cannot be read: {error.strerror}.") from error
+
+
+def replace(path: Path, expected: str, data: bytes | None) -> None:
+    """Write a file, or remove it for None, if it is still at the `expected` version; else raise `Raced`.
+
+    Links are followed, mode and owner are kept, missing folders are made, and the change is on the disk on return.
+    """
+    path = Path(os.path.realpath(path))
+    try:
+        _refuse_read_only(path)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with _locked(path.parent) as folder:
+            _swap(path, expected, data)
+            _flush(folder, path)
+    except OSError as error:
+        raise ConnectorError(f"{path} cannot be written: {error.strerror}. It is unchanged.") from error
+
+
+def _refuse_read_only(path: Path) -> None:
+    # A rename ignores the file's mode, and root ignores every mode.
+    for place in (path, path.parent):
+        with suppress(FileNotFoundError):
+            if not place.stat().st_mode & 0o222 or not os.access(place, os.W_OK):
+                raise ConnectorError(f"{place} is read-only, so nothing was written.")
+
+
+@contextmanager
+def _locked(folder: Path) -> Iterator[int]:
+    """Keep Reach's other writers, in any thread or process, out of a folder."""
+    descriptor = os.open(folder, os.O_RDONLY | os.O_DIRECTORY)
+    try:
+        with suppress(OSError):  # some network file systems cannot lock a folder
+            fcntl.flock(descriptor, fcntl.LOCK_EX)
+        yield descriptor
+    finally:
+        os.close(descriptor)
+
+
+def _swap(path: Path, expected: str, data: bytes | None) -> None:
+    scratch = path.with_name(SCRATCH)
+    try:
+        if data is not None:
+            _stage(scratch, data, like=path)
+        if version(read(path)) != expected:
+            raise Raced(f"{path} changed while Reach was writing it.")
+        if data is None:
+            path.unlink(missing_ok=True)
+        else:
+            scratch.replace(path)
+    finally:
+        with suppress(OSError):
+            scratch.unlink()
+
+
+def _stage(scratch: Path, data: bytes, like: Path) -> None:
+    scratch.unlink(missing_ok=True)
+    mode = 0o600 if like.exists() else 0o666
+    with open(scratch, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
+        with suppress(FileNotFoundError, PermissionError):  # only root may give a file away
+            found = like.stat()
+            os.fchown(file.fileno(), found.st_uid if os.geteuid() == 0 else -1, found.st_gid)
+        with suppress(FileNotFoundError, PermissionError):  # FAT has no modes
+            shutil.copystat(like, scratch)
+        file.write(data)
+        file.flush()
+        os.utime(scratch)
+        os.fsync(file.fileno())
+
+
+def _flush(folder: int, path: Path) -> None:
+    try:
+        os.fsync(folder)
+    except OSError as error:
+        raise Uncertain(f"The disk did not confirm the write to {path}: {error.strerror}.") from error
