@@ -1,0 +1,154 @@
+"""Patches to passages of text files, which leave every other byte as it is.
+
+A patch's `before` and `after` are whole lines, each ended by "\\n" whatever the file uses. An empty `before` adds lines
+at the end. None is empty too, and says that the file did not exist or should go if nothing else is in it.
+"""
+
+import asyncio
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from reach_connectors import files
+from reach_connectors.errors import ConnectorError, Raced, Stale, Unreachable
+from reach_connectors.passages import Anchor, Text
+from reach_connectors.patches import Outcome, Patch
+from reach_connectors.text import Encoding, decode, decode_with_encoding
+
+
+@dataclass(frozen=True)
+class TextFile:
+    """A file as it was at one moment."""
+
+    key: str
+    data: bytes | None
+    """None if it does not exist."""
+    text: Text
+    encoding: Encoding
+
+    def spliced(self, at: int, length: int, passage: list[str]) -> bytes:
+        """The file's bytes with a passage in place of some lines. Refuses what would not read back the same."""
+        text = str(self.text.splice(at, length, passage))
+        try:
+            data = self.encoding.encode(text)
+            if self.encoding.encode(str(self.text)) != (self.data or b"") or decode(data) != text:
+                raise ConnectorError(f"its encoding, {self.encoding.name}, is not certain; save it as UTF-8")
+        except ConnectorError as error:
+            raise ConnectorError(f"{self.key} cannot be changed: {error}.") from None
+        return data
+
+
+@dataclass(frozen=True)
+class TextFiles:
+    """The text files under a folder, by relative path, as a `Writable`. `open`, `append` and `edit` block."""
+
+    source: str
+    folder: Path
+    only: str | None = None
+    """Set when the settings name one file of the folder. That file may be a link to anywhere."""
+
+    def path(self, key: str) -> Path:
+        if self.only is None:
+            return files.inside(self.folder, key)
+        if key != self.only:
+            raise ConnectorError(f"{key} is not a file that the settings name.")
+        return self.folder / key
+
+    def open(self, key: str, *, expected: bool = False) -> TextFile:
+        """Read a file, which need not exist. An `expected` one is given a moment to come back."""
+        data = files.read(self.path(key), expected=expected)
+        try:
+            text, encoding = decode_with_encoding(data or b"")
+        except ConnectorError as error:
+            raise ConnectorError(f"{key} cannot be read: {error}.") from None
+        return TextFile(key, data, Text.parse(text), encoding)
+
+    def append(self, file: TextFile, text: str) -> Patch:
+        """Plan to add text on lines of its own at the end of a file, or to create the file with it."""
+        lines = Text.parse(text.rstrip("\r\n")).lines
+        if not lines:
+            raise ConnectorError("There is no text to add.")
+        return self._plan(file, len(file.text.lines), None if file.data is None else "", lines)
+
+    def edit(self, file: TextFile, line: int, lines: list[str]) -> Patch:
+        """Plan to put one or more lines in place of a line, counted from 1."""
+        return self._plan(file, line - 1, file.text.lines[line - 1] + "\n", lines)
+
+    async def rebase(self, patch: Patch) -> Patch:
+        return await asyncio.to_thread(self._rebase, patch)
+
+    async def write(self, patch: Patch) -> None:
+        await asyncio.to_thread(self._write, patch)
+
+    async def outcome(self, patch: Patch) -> Outcome:
+        return await asyncio.to_thread(self._outcome, patch)
+
+    def _plan(self, file: TextFile, at: int, before: str | None, lines: list[str]) -> Patch:
+        file.spliced(at, len(_lines(before)), lines)  # refuse now what could not be written later
+        anchor = Anchor.of(file.text, at, _lines(before), lines)
+        return Patch(self.source, file.key, before, "".join(line + "\n" for line in lines), hint=anchor.dump())
+
+    def _reopen(self, patch: Patch) -> TextFile:
+        file = self.open(patch.key, expected=patch.before is not None)
+        if file.data is None and patch.before is not None and not self.folder.is_dir():
+            raise Unreachable(f"The folder {self.folder} is not there now.")
+        return file
+
+    def _rebase(self, patch: Patch) -> Patch:
+        file = self._reopen(patch)
+        at, old, new = _locate(file, patch), _lines(patch.before), _lines(patch.after)
+        return replace(
+            patch,
+            before=None if file.data is None else patch.before or "",
+            after=None if patch.after is None and file.text.lines == old else patch.after or "",
+            version=files.version(file.data),
+            hint=Anchor.of(file.text, at, old, new).dump(),
+        )
+
+    def _write(self, patch: Patch) -> None:
+        file = self.open(patch.key)
+        if patch.version is None or files.version(file.data) != patch.version:
+            raise Raced(f"{patch.key} changed while Reach was writing it.")
+        data = file.spliced(_locate(file, patch), len(_lines(patch.before)), _lines(patch.after))
+        files.replace(self.path(patch.key), patch.version, None if patch.after is None else data)
+
+    def _outcome(self, patch: Patch) -> Outcome:
+        try:
+            file = self._reopen(patch)
+        except Unreachable:
+            raise
+        except ConnectorError as error:
+            raise Unreachable(str(error)) from error
+        if files.version(file.data) == patch.version:
+            return "not_written"
+        if file.data is None:
+            return "written" if patch.after is None else "unknown"
+        return _judge(file.text, Anchor.load(patch.hint), _lines(patch.before), _lines(patch.after))
+
+
+def _lines(passage: str | None) -> list[str]:
+    return (passage or "").split("\n")[:-1]
+
+
+def _locate(file: TextFile, patch: Patch) -> int:
+    if file.data is None and patch.before is not None:
+        raise Stale(f"{patch.key} has been moved or deleted.")
+    at = Anchor.load(patch.hint).locate(file.text, _lines(patch.before))
+    if at is None:
+        raise Stale(f"The passage in {patch.key} has been changed or removed.")
+    return at
+
+
+def _judge(text: Text, anchor: Anchor, old: list[str], new: list[str]) -> Outcome:
+    """What became of a write to a file that may have been edited since."""
+    if text.digest == anchor.seen(new).digest:
+        return "written"
+    has_old, has_new = (
+        bool(passage)
+        and len(text.find(passage)) >= anchor.seen(passage).places
+        and anchor.locate(text, passage) is not None
+        for passage in (old, new)
+    )
+    if has_old != has_new:
+        return "written" if has_new else "not_written"
+    # Other lines at the end may be the added ones, since reworded or ticked.
+    return "not_written" if not old and anchor.is_at_end(text) else "unknown"
