@@ -83,34 +83,41 @@ class _Step:
         self._writable = writable
 
     async def take(self, check: Callable[[Record], Awaitable[None]]) -> None:
-        wanted = _journal(self.record).left[0]
-        source = self._writable(wanted.source)
-        unanswered: Patch | None = None  # a slow server can still carry out what it was sent
+        source = self._writable(_journal(self.record).left[0].source)
+        if await self._landed(source):
+            return
         for _ in range(ATTEMPTS):
-            if sent := _journal(self.record).sent:
-                if await self._landed(source, sent):
-                    return None
-                unanswered = sent
-            try:
-                patch = await source.rebase(wanted)
-                await check(self.record)
-            except Stale:
-                if unanswered and await source.outcome(unanswered) == "written":
-                    return self._advance(unanswered)
-                raise
-            if await self._send(source, patch):
-                return self._advance(patch)
-        if not ((sent := _journal(self.record).sent) and await self._landed(source, sent)):
-            raise Unreachable(f"{self.record.plan.target} did not take the change in {ATTEMPTS} tries")
+            if await self._try(source, check) or await self._landed(source):
+                return
+        raise Unreachable(f"{self.record.plan.target} did not take the change in {ATTEMPTS} tries")
 
-    async def _landed(self, source: Writable, sent: Patch) -> bool:
+    async def _try(self, source: Writable, check: Callable[[Record], Awaitable[None]]) -> bool:
+        journal = _journal(self.record)
+        try:
+            patch = await source.rebase(journal.left[0])
+            await check(self.record)
+        except Stale:
+            if journal.unanswered is None or await source.outcome(journal.unanswered) != "written":
+                raise
+            patch = journal.unanswered
+        else:
+            if not await self._send(source, patch):
+                return False
+        self._advance(patch)
+        return True
+
+    async def _landed(self, source: Writable) -> bool:
+        """Clear up a write that is in doubt, if there is one."""
+        sent = _journal(self.record).sent
+        if sent is None:
+            return False
         outcome = await source.outcome(sent)
         if outcome == "unknown":
             raise Uncertain(f"What {self.record.plan.target} holds now does not show it")
         if outcome == "written":
             self._advance(sent)
         else:
-            self._note(sent=None)
+            self._note(sent=None, unanswered=sent)
         return outcome == "written"
 
     async def _send(self, source: Writable, patch: Patch) -> bool:
@@ -128,7 +135,7 @@ class _Step:
 
     def _advance(self, patch: Patch) -> None:
         journal = _journal(self.record)
-        self._note(left=journal.left[1:], done=[*journal.done, patch], sent=None)
+        self._note(left=journal.left[1:], done=[*journal.done, patch], sent=None, unanswered=None)
 
     def _note(self, **fields: object) -> None:
         self.record = _with(self.record, **fields)

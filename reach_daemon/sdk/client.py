@@ -32,6 +32,11 @@ class Client:
     def __exit__(self, *_: object) -> None:
         self._transport.close()
 
+    @property
+    def settings_problem(self) -> str | None:
+        """What was wrong with the settings file at the last request. The last good settings stay in force."""
+        return self._transport.settings_problem
+
     def status(self) -> Status:
         return Status.model_validate(self._send("GET", "/status"))
 

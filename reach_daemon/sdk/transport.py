@@ -4,13 +4,14 @@ import json
 from collections.abc import AsyncIterator, Iterator
 from contextlib import contextmanager
 from typing import Any
+from urllib.parse import unquote
 
 import httpx
 
 from reach_daemon.errors import Unavailable, from_code
 from reach_daemon.paths import Home
 from reach_daemon.sdk import launch
-from reach_daemon.wire.runs import Update
+from reach_daemon.wire.runs import SETTINGS_PROBLEM, Update
 
 # No read timeout: a first index or a slow model takes minutes, and a daemon that dies closes the socket.
 OPTIONS: dict[str, Any] = {"base_url": "http://reach/v1", "timeout": httpx.Timeout(10, read=None), "trust_env": False}
@@ -22,6 +23,7 @@ class Transport:
     def __init__(self, home: Home, start: bool) -> None:
         self._home = home
         self._start = start
+        self.settings_problem: str | None = None
         self._http = httpx.Client(transport=httpx.HTTPTransport(uds=str(home.socket), **NO_TLS), **OPTIONS)
 
     def send(self, method: str, path: str, body: Any = None, **query: Any) -> Any:
@@ -55,6 +57,7 @@ class Transport:
         params = {key: str(value) for key, value in query.items() if value is not None}
         content = None if body is None else json.dumps(body)
         with self._connected(), self._http.stream(method, path, content=content, params=params) as response:
+            self.settings_problem = unquote(response.headers.get(SETTINGS_PROBLEM, "")) or None
             if response.is_error:
                 failure = json.loads(response.read())
                 raise from_code(failure["error"]["code"], failure["error"]["message"], failure.get("data"))

@@ -14,6 +14,7 @@ class Feed:
     def __init__(self, database: Database) -> None:
         self._database = database
         self._followers: set[asyncio.Queue[Update | None]] = set()
+        self._closed = False
 
     async def publish(self, update: Update) -> None:
         """Store an update, within the caller's transaction if there is one."""
@@ -31,7 +32,7 @@ class Feed:
         return int(last)
 
     async def follow(self, after: int | None) -> AsyncIterator[Update]:
-        """Every update after the given id, or from now, without end."""
+        """Every update after the given id, or from now, until the feed is closed."""
         queue: asyncio.Queue[Update | None] = asyncio.Queue(maxsize=100)
         self._followers.add(queue)
         try:
@@ -40,7 +41,7 @@ class Feed:
                 yield Update(kind="reset", id=last)
             elif after is not None:
                 last = after
-            while True:
+            while not self._closed:
                 for row in await self._database.fetch("SELECT * FROM updates WHERE id > ? ORDER BY id", (last,)):
                     last = row["id"]
                     yield Update(kind=row["kind"], data=json.loads(row["data"]), id=last)
@@ -48,6 +49,10 @@ class Feed:
                     yield flashed
         finally:
             self._followers.discard(queue)
+
+    def close(self) -> None:
+        self._closed = True
+        self._tell(None)
 
     async def prune(self) -> None:
         await self._database.execute("DELETE FROM updates WHERE id <= (SELECT max(id) FROM updates) - ?", (KEPT,))

@@ -1,6 +1,5 @@
 """Proposals as they are stored: the plan, the decision, and how far the write has come."""
 
-from collections.abc import Sequence
 from typing import Any, Self
 
 from reach_connectors.patches import Patch
@@ -22,6 +21,8 @@ class Journal(Shape):
     done: list[Patch] = []
     sent: Patch | None = None
     """The next step as it was last sent. It may have been written."""
+    unanswered: Patch | None = None
+    """A version of it that got no answer and had not been written. A slow server can still carry it out."""
     setback: str = ""
     """Why the change was given up, if these steps take back its earlier ones."""
 
@@ -108,11 +109,6 @@ class ProposalStore:
     async def count_open(self) -> int:
         [(count,)] = await self._database.fetch(f"SELECT count(*) FROM proposals WHERE {IS_OPEN}")
         return int(count)
-
-    async def open_ids(self, key_prefixes: Sequence[str]) -> list[str]:
-        """Of the open proposals whose `once` key begins in one of these ways."""
-        rows = await self._database.fetch(f"SELECT id, once FROM proposals WHERE {IS_OPEN} ORDER BY rowid")
-        return [row["id"] for row in rows if (row["once"] or "").startswith(tuple(key_prefixes))]
 
     async def _where(self, condition: str, parameters: Parameters = ()) -> list[Record]:
         rows = await self._database.fetch(f"SELECT record FROM proposals WHERE {condition}", parameters)

@@ -4,6 +4,9 @@ from typing import Any, Literal
 
 from reach_daemon.wire.base import Instant, Problem, Shape
 
+SETTINGS_PROBLEM = "Reach-Settings-Problem"
+"""The header of every reply that carries `Status.settings_problem`, percent-encoded."""
+
 RunStatus = Literal["queued", "running", "waiting_approval", "done", "failed", "cancelled"]
 
 
@@ -66,6 +69,8 @@ class Status(Shape):
     indexing: Indexing | None = None
     last_update: int = 0
     """Follow the stream from here to miss nothing after this status."""
+    settings_problem: str | None = None
+    """What is wrong with the settings file, while the last good settings stay in force."""
     keys: dict[str, str] = {}
     theme: str | None = None
 
