@@ -1,0 +1,155 @@
+"""One Markdown checkbox, with Obsidian Tasks' fields in their emoji or their Dataview spelling."""
+
+import re
+from dataclasses import dataclass
+from datetime import date
+
+from reach_connectors.todos.lines import DATE, Entry, Rewrite, read_date
+from reach_connectors.todos.repeats import next_date
+
+LONGEST_FIELD = 200
+HIDDEN = "\0"
+"""Stands for each character of a comment, so that the rest of the line keeps its places."""
+
+_BOX = re.compile(r"[\s>\0]*+(?:(?:[-*+]|[0-9]{1,9}[.)])[ \t]++)++\[(.)\][ \t]")
+_DATES = {"📅": "due", "📆": "due", "🗓": "due", "⏳": "scheduled", "⌛": "scheduled", "🛫": "start"}
+_DATES |= {"➕": "created", "✅": "completion", "❌": "cancelled"}
+_WORDS = {"🔁": "repeat", "🏁": "oncompletion", "🆔": "id", "⛔": "dependson"}
+_PRIORITIES = {"🔺": "highest", "⏫": "high", "🔼": "medium", "🔽": "low", "⏬": "lowest"}
+_URGENCY = {"highest": 1, "high": 2, "medium": 5, "low": 7, "lowest": 9}
+_NAMES = _DATES | _WORDS | dict.fromkeys(_PRIORITIES, "priority") | {"^": "link", "#": "tag"}
+_DATAVIEW = "|".join(sorted({*_DATES.values(), *_WORDS.values(), "priority"}))
+_FIELDS = [
+    re.compile(rf"({sign})\ufe0f?{value}\Z", re.IGNORECASE)
+    for sign, value in (
+        (f"[{''.join(_DATES)}]", rf"\s*({DATE})"),
+        (f"[{''.join(_PRIORITIES)}]", "()"),
+        (f"[{''.join(_WORDS)}]", r"\s*([a-z0-9_, !-]+)"),
+        (r"(?<=\s)\^", r"([a-z0-9-]+)"),
+        (r"(?<=\s)#", r"([^\s!@#$%^&*(),.?\":{}|<>\0" + "".join(_NAMES).removesuffix("^#") + "]+)"),
+    )
+] + [re.compile(rf"[\[(] *({_DATAVIEW}):: *([^\[\]()]*?) *[\])],?\Z", re.IGNORECASE)]
+_SIGNS = re.compile(rf"[{''.join(_DATES | _WORDS | _PRIORITIES)}]\ufe0f?|(?<=\s)\^|(?<=:):")
+
+
+@dataclass(frozen=True)
+class Field:
+    name: str
+    value: str
+    span: tuple[int, int]
+    value_span: tuple[int, int]
+    dataview: bool
+
+    @property
+    def day(self) -> date | None:
+        return read_date(self.value) if re.fullmatch(DATE, self.value) else None
+
+    @property
+    def in_title(self) -> bool:
+        """Tags are part of a title, and so is a date that cannot be read."""
+        return self.name == "tag" or (self.name in _DATES.values() and self.day is None)
+
+
+Edit = tuple[tuple[int, int], str]
+
+
+@dataclass(frozen=True)
+class Checkbox:
+    visible: str
+    """The line with its comments hidden."""
+    mark: int
+    """Where the character between the brackets is."""
+    fields: list[Field]
+
+    @classmethod
+    def parse(cls, visible: str) -> "Checkbox | None":
+        box = _BOX.match(visible)
+        return cls(visible, box.start(1), _fields(visible, box.end())) if box else None
+
+    def entry(self) -> Entry:
+        start, end = self.mark + 2, self.fields[0].span[0] if self.fields else None
+        words = [self.visible[start:end], *(self.visible[slice(*f.span)] for f in self.fields if f.in_title)]
+        title = " ".join(" ".join(words).replace(HIDDEN, " ").split())
+        due, priority = self._get("due"), self._get("priority")
+        level = priority.value.lower() if priority else ""
+        done = self.visible[self.mark] in "xX-"
+        recurring = self._get("repeat") is not None
+        return Entry(title, due.day if due else None, level or None, _URGENCY.get(level, 0), recurring, done)
+
+    def completed(self, line: str, today: date) -> Rewrite:
+        """The ticked line, below the next one if it recurs. A plain checkbox gets no date of completion."""
+        edits = [((self.mark, self.mark + 1), "x")]
+        if any(field.name not in ("tag", "link") for field in self.fields):
+            edits.append(self._set("completion", today))
+        done, rule = _edited(line, edits), self._get("repeat")
+        if rule is None:
+            return Rewrite([done])
+        if following := self._next(line, rule.value, today):
+            return Rewrite([following, done])
+        return Rewrite([done], (f'Reach cannot read the rule "{rule.value}", so no next todo is made.',))
+
+    def rescheduled(self, line: str, due: date) -> str:
+        return _edited(line, [self._set("due", due)])
+
+    def _get(self, name: str) -> Field | None:
+        return next((field for field in self.fields if field.name == name), None)
+
+    def _set(self, name: str, day: date) -> Edit:
+        if field := self._get(name):
+            return field.value_span, str(day)
+        link = self._get("link")  # a block link only works at the very end
+        end = _end(self.visible, link.span[0] if link else len(self.visible))
+        if any(field.dataview for field in self.fields):
+            return (end, end), f"  [{name}:: {day}]"
+        return (end, end), f" {next(sign for sign, meaning in _DATES.items() if meaning == name)} {day}"
+
+    def _next(self, line: str, rule: str, today: date) -> str | None:
+        """The due, scheduled and start dates move together. What names or closes this one todo is left behind."""
+        named = (self._get(name) for name in ("due", "scheduled", "start"))
+        dates = [(field, field.day) for field in named if field and field.day]
+        last = dates[0][1] if dates else today
+        following = next_date(rule, last, today)
+        if following is None:
+            return None
+        edits = [((self.mark, self.mark + 1), " ")]
+        edits += [(field.value_span, str(day + (following - last))) for field, day in dates]
+        for field in self.fields:
+            if field.name == "created":
+                edits.append((field.value_span, str(today)))
+            elif field.name in ("link", "id", "dependson", "completion", "cancelled"):
+                edits.append(((len(self.visible[: field.span[0]].rstrip()), field.span[1]), ""))
+        return _edited(line, edits)
+
+
+def new(title: str, due: date | None) -> str:
+    """The line for a new todo. A title that would read as fields or open a comment loses the signs that do so."""
+    title = re.sub(r"%(?=%)|<(?=!--)", r"\g<0> ", title)
+    if any(field.name != "tag" for field in _fields(f" {title}", 0)):
+        title = " ".join(_SIGNS.sub("", f" {title}").split())
+    return f"- [ ] {title} 📅 {due}" if due else f"- [ ] {title}"
+
+
+def _fields(line: str, start: int) -> list[Field]:
+    """Fields are read from the end of a line up to the first thing that is not one, as Tasks reads them."""
+    fields, end = [], len(line)
+    while (end := _end(line, end)) > start:
+        window = max(start, end - LONGEST_FIELD)
+        found = next(filter(None, (pattern.search(line, window, end) for pattern in _FIELDS)), None)
+        if found is None:
+            break
+        sign, value = found[1], _PRIORITIES.get(found[1], found[2])
+        fields.append(Field(_NAMES.get(sign, sign.lower()), value, found.span(), found.span(2), sign not in _NAMES))
+        end = found.start()
+    return fields[::-1]
+
+
+def _end(line: str, end: int) -> int:
+    while end and (line[end - 1].isspace() or line[end - 1] == HIDDEN):
+        end -= 1
+    return end
+
+
+def _edited(line: str, edits: list[Edit]) -> str:
+    for (start, end), text in sorted(edits, reverse=True):
+        line = line[:start] + text + line[end:]
+    return line

@@ -1,0 +1,134 @@
+"""The checkboxes in a folder of Markdown notes, or in one note."""
+
+import os
+import re
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import suppress
+from datetime import date
+from pathlib import Path
+from typing import NamedTuple
+
+from reach_connectors import files
+from reach_connectors.errors import ConnectorError, Problem
+from reach_connectors.passages import Text
+from reach_connectors.text import decode
+from reach_connectors.textfiles import TextFiles
+from reach_connectors.todos import checkbox
+from reach_connectors.todos.checkbox import Checkbox
+from reach_connectors.todos.lines import Entry, LineList, Rewrite
+from reach_connectors.todos.model import Todo
+from reach_connectors.todos.prose import prose_lines
+
+SUFFIXES = (".md", ".markdown")
+NEW_TODOS = "Todos.md"
+"""Where a folder takes new todos."""
+LARGEST_NOTE = 16 * 2**20
+RETURN_WAIT = 0.3
+"""Seconds that a note with open todos gets to come back, in case it is only being replaced."""
+SETTLED_NS = 50_000_000
+"""File times move in ticks, so a note this fresh could change again and keep its stamp."""
+
+_MAY_HOLD_A_BOX = re.compile(rb"\[[^\]\n]{1,8}\]\0{0,3}[ \t]")  # in any encoding; spares most notes the decoding
+
+Stamp = tuple[int, int, int]
+
+
+class _Note(NamedTuple):
+    stamp: Stamp | None
+    todos: tuple[Todo, ...] = ()
+    problem: str = ""
+
+
+class MarkdownTodos(LineList):
+    """`which` is "all", "dated", "none" or a tag. A read looks at every note's stamp and parses the changed ones."""
+
+    def __init__(self, name: str, path: Path, which: str = "all") -> None:
+        single = path.suffix.lower() in SUFFIXES and not path.is_dir()
+        source = f"todos:{path}"
+        texts = TextFiles(source, path.parent, only=path.name) if single else TextFiles(source, path)
+        super().__init__(name, texts, texts.only or NEW_TODOS)
+        self.takes_new = which != "none"
+        self._which = which
+        self._notes: dict[str, _Note] = {}
+        self._reading = threading.Lock()
+
+    def _read(self) -> tuple[list[Todo], list[Problem]]:
+        if self._which == "none":
+            return [], []
+        with self._reading:
+            stamps, faults = self._scan()
+            if any(not todo.done for key in self._notes.keys() - stamps for todo in self._notes[key].todos):
+                time.sleep(RETURN_WAIT)
+                stamps, faults = self._scan()
+            self._notes = notes = {key: self._note(key, stamps[key]) for key in sorted(stamps)}
+        faults += [note.problem for note in notes.values() if note.problem]
+        return [todo for note in notes.values() for todo in note.todos], [Problem(self.name, each) for each in faults]
+
+    def _scan(self) -> tuple[dict[str, Stamp], list[str]]:
+        stamps: dict[str, Stamp] = {}
+        faults, waiting = [], [""]
+        while waiting:
+            prefix = waiting.pop()
+            try:
+                if only := self.files.only:
+                    return {only: _stamp(self.files.path(only).stat())}, []
+                with os.scandir(self.files.folder / prefix) as entries:
+                    for entry in (entry for entry in entries if not entry.name.startswith(".")):
+                        if entry.is_dir(follow_symlinks=False):
+                            waiting.append(f"{prefix}{entry.name}/")
+                        elif entry.name.lower().endswith(SUFFIXES) and not entry.is_symlink():
+                            with suppress(FileNotFoundError):
+                                stamps[prefix + entry.name] = _stamp(entry.stat())
+            except OSError as error:
+                faults.append(f"The todos in {error.filename} cannot be read: {error.strerror}.")
+        return stamps, faults
+
+    def _note(self, key: str, stamp: Stamp) -> _Note:
+        known = self._notes.get(key)
+        if known and known.stamp == stamp:
+            return known
+        kept = stamp if abs(time.time_ns() - stamp[0]) > SETTLED_NS else None
+        try:
+            data = files.read(self.files.folder / key, expected=bool(known and known.todos), limit=LARGEST_NOTE) or b""
+            if not _MAY_HOLD_A_BOX.search(data):
+                return _Note(kept)
+            key.encode()
+            return _Note(kept, tuple(self._todos(key, Text.parse(decode(data)))))
+        except UnicodeEncodeError:
+            return _Note(kept, problem=f"The todos in {key!a} are left out: its name is not UTF-8. Rename it.")
+        except ConnectorError as error:
+            return _Note(kept, problem=f"The todos in {key} are left out: {str(error).rstrip('.')}.")
+
+    def _entries(self, text: Text) -> Iterator[tuple[int, Entry]]:
+        for number, line in enumerate(prose_lines(text.lines), 1):
+            if (box := Checkbox.parse(line)) and (entry := box.entry()).title and self._wanted(entry):
+                yield number, entry
+
+    def _wanted(self, entry: Entry) -> bool:
+        if self._which.startswith("#"):  # a tag includes those nested under it
+            return re.search(rf"(?<!\S){re.escape(self._which)}(?![\w-])", entry.title, re.IGNORECASE) is not None
+        return self._which == "all" or (self._which == "dated" and entry.due is not None)
+
+    def _new(self, title: str, due: date | None, today: date) -> str:
+        if self._which == "dated" and due is None:
+            raise ConnectorError(f"Only dated checkboxes are todos in {self.name}, so this one needs a due date.")
+        untagged = self._which.startswith("#") and not self._wanted(Entry(title))
+        return checkbox.new(f"{title} {self._which}" if untagged else title, due)
+
+    def _completed(self, text: Text, line: int, today: date) -> Rewrite:
+        return _box_at(text, line).completed(text.lines[line - 1], today)
+
+    def _rescheduled(self, text: Text, line: int, due: date) -> Rewrite:
+        return Rewrite([_box_at(text, line).rescheduled(text.lines[line - 1], due)])
+
+
+def _box_at(text: Text, line: int) -> Checkbox:
+    box = Checkbox.parse(prose_lines(text.lines)[line - 1])
+    assert box, "the line is a todo's"
+    return box
+
+
+def _stamp(found: os.stat_result) -> Stamp:
+    return found.st_ctime_ns, found.st_mtime_ns ^ found.st_ino, found.st_size

@@ -1,0 +1,131 @@
+"""A todo.txt file, with the `due:`, `t:` and `rec:` tags that its clients share."""
+
+import re
+from collections.abc import Iterator
+from datetime import date, timedelta
+from pathlib import Path
+
+from dateutil.relativedelta import relativedelta
+
+from reach_connectors.errors import ConnectorError, Problem
+from reach_connectors.passages import Text
+from reach_connectors.textfiles import TextFiles
+from reach_connectors.todos.lines import DATE, Entry, LineList, Rewrite, read_date
+from reach_connectors.todos.model import Todo
+
+_HEAD = re.compile(
+    rf"(?P<done>x (?:{DATE} )?)?(?:\((?P<priority>[A-Z])\) )?(?:(?P<created>{DATE}) )?(?P<body>.*)", re.DOTALL
+)
+_TAG = re.compile(rf"(?<!\S)(?:(?:due|t):({DATE})|rec:\+?(?:[1-9][0-9]{{0,3}})?[dbwmy]|pri:[A-Z])(?!\S)")
+_URGENCY = {"A": 1, "B": 3, "C": 5, "D": 7}
+_UNITS = {
+    "d": relativedelta(days=1),
+    "w": relativedelta(weeks=1),
+    "m": relativedelta(months=1),
+    "y": relativedelta(years=1),
+}
+
+
+def parse(line: str) -> Entry | None:
+    """None for a line with no title."""
+    head, tags = _head(line), _tags(line)
+    title = " ".join(_TAG.sub(lambda tag: "" if _is_valid(tag) else tag[0], head["body"]).split())
+    priority = head["priority"] or tags.get("pri")
+    urgency = _URGENCY.get(priority, 9) if priority else 0
+    entry = Entry(title, _date(tags, "due"), priority, urgency, "rec" in tags, bool(head["done"]))
+    return entry if title else None
+
+
+def completed(line: str, today: date) -> Rewrite:
+    """The done line, below the next one if it recurs. Its priority becomes `pri:`, as the format asks."""
+    head = _head(line)
+    done = f"x {today} " + " ".join(filter(None, (head["created"], head["body"])))
+    if head["priority"]:
+        done = _with_tag(done, "pri", head["priority"])
+    if "rec" in _tags(line):
+        return Rewrite([_next(line, today), done])
+    odd = re.search(r"(?<!\S)rec:\S+", line)
+    return Rewrite([done], (f'Reach cannot read "{odd[0]}", so no next todo is made.',) if odd else ())
+
+
+def _next(line: str, today: date) -> str:
+    """`rec:+1w` counts from the due date and `rec:1w` from today. `t:` keeps its distance from `due:`."""
+    head, tags = _head(line), _tags(line)
+    due, threshold = _date(tags, "due"), _date(tags, "t")
+    last = due or threshold or today
+    shift = _after(last if tags["rec"].startswith("+") else today, tags["rec"].lstrip("+")) - last
+    if head["created"]:
+        line = f"{line[: head.start('created')]}{today}{line[head.end('created') :]}"
+    if threshold:
+        line = _with_tag(line, "t", str(threshold + shift))
+    return _with_tag(line, "due", str(last + shift)) if due or not threshold else line
+
+
+def _after(day: date, interval: str) -> date:
+    count, unit = int(interval[:-1] or 1), interval[-1]
+    if unit != "b":
+        return day + _UNITS[unit] * count
+    while count:
+        day += timedelta(days=1)
+        count -= day.weekday() < 5
+    return day
+
+
+def _head(line: str) -> re.Match[str]:
+    head = _HEAD.match(line)
+    assert head, "every part is optional"
+    return head
+
+
+def _is_valid(tag: re.Match[str]) -> bool:
+    return tag[1] is None or read_date(tag[1]) is not None
+
+
+def _tags(line: str) -> dict[str, str]:
+    """Of two tags with one name, the first counts."""
+    return dict(tag[0].split(":") for tag in reversed(list(_TAG.finditer(line))) if _is_valid(tag))
+
+
+def _date(tags: dict[str, str], name: str) -> date | None:
+    return read_date(tags[name]) if name in tags else None
+
+
+def _with_tag(line: str, name: str, value: str) -> str:
+    for tag in _TAG.finditer(line):
+        if tag[0].startswith(f"{name}:") and _is_valid(tag):
+            return f"{line[: tag.start()]}{name}:{value}{line[tag.end() :]}"
+    end = len(line.rstrip())
+    return f"{line[:end]} {name}:{value}{line[end:]}"
+
+
+class TodoTxt(LineList):
+    def __init__(self, name: str, path: Path) -> None:
+        super().__init__(name, TextFiles(f"todos:{path}", path.parent, only=path.name), path.name)
+        self._existed = False
+        self._parsed: tuple[bytes, list[Todo]] = (b"", [])
+
+    def _read(self) -> tuple[list[Todo], list[Problem]]:
+        try:
+            file = self.files.open(self._home, expected=self._existed)
+        except ConnectorError as error:
+            return [], [Problem(self.name, str(error))]
+        self._existed = file.data is not None
+        if file.data is None:
+            return [], [Problem(self.name, f"{self.files.path(self._home)} does not exist. Adding a todo creates it.")]
+        if file.data != self._parsed[0]:
+            self._parsed = (file.data, self._todos(file.key, file.text))
+        return list(self._parsed[1]), []
+
+    def _entries(self, text: Text) -> Iterator[tuple[int, Entry]]:
+        return ((number, entry) for number, line in enumerate(text.lines, 1) if (entry := parse(line)))
+
+    def _new(self, title: str, due: date | None, today: date) -> str:
+        # After the creation date, a leading "x " or "(A) " is only text.
+        line = f"{today} " + _TAG.sub(lambda tag: tag[0].replace(":", ": "), title)
+        return f"{line} due:{due}" if due else line
+
+    def _completed(self, text: Text, line: int, today: date) -> Rewrite:
+        return completed(text.lines[line - 1], today)
+
+    def _rescheduled(self, text: Text, line: int, due: date) -> Rewrite:
+        return Rewrite([_with_tag(text.lines[line - 1], "due", str(due))])
