@@ -1,0 +1,1 @@
+"""The `reach` command: a module for each group of commands."""

@@ -1,0 +1,74 @@
+"""The commands that start, stop and look at the daemon."""
+
+import os
+
+import typer
+
+from reach_daemon.paths import Home
+from reach_daemon.sdk import Client, launch
+from reach_daemon.wire.runs import Status
+from reach_tui.cli.options import Json, examples
+from reach_tui.cli.output import say, styled, table
+from reach_tui.cli.reporting import reporting
+from reach_tui.text import spell_age
+
+app, daemon = typer.Typer(), typer.Typer()
+app.add_typer(
+    daemon,
+    name="daemon",
+    help="Start, stop or look at the background process.",
+    epilog=examples("reach daemon status", "reach daemon stop"),
+)
+
+
+@daemon.command()
+def start(as_json: Json = False) -> None:
+    """Start it. Any command that needs it does so too."""
+    with reporting(as_json, Status, running=False) as out:
+        with out.waiting("Starting"):
+            started = out.client.status()
+        out.show(started, _draw_status)
+
+
+@daemon.command()
+def stop(as_json: Json = False) -> None:
+    """Stop it, and wait until it has ended."""
+    with reporting(as_json, Status) as out:
+        with out.waiting("Stopping"):
+            ran = launch.stop(out.client.home)
+        out.show(_absent(out.client.home), lambda _: say("Stopped." if ran else "The daemon was not running."))
+
+
+@daemon.command()
+def status(as_json: Json = False) -> None:
+    """Say whether it runs, without starting it."""
+    with reporting(as_json, Status, running=False) as out, Client(start=False) as client:
+        out.show(client.status() if launch.answers(client.home) else _absent(client.home), _draw_status)
+
+
+@daemon.command()
+def run() -> None:
+    """Run it in the foreground, as a service does."""
+    with reporting(as_json=False) as out:
+        command = launch.daemon_command(out.client.home)
+        os.execv(command[0], command)
+
+
+def _absent(home: Home) -> Status:
+    return Status(running=False, socket=str(home.socket))
+
+
+def _draw_status(status: Status) -> None:
+    if not status.running:
+        say("The daemon is not running.")
+        return
+    say(f"Reach {status.version} is running as process {status.pid}.")
+    facts = {
+        "Socket": status.socket,
+        "Zone": status.timezone,
+        "Model": status.model or "none",
+        "Synced": spell_age(status.synced, status.now) if status.synced and status.now else "",
+        "Indexing": f"{status.indexing.done:,} of {status.indexing.total:,} notes" if status.indexing else "",
+        "Inbox": f"{status.inbox} open",
+    }
+    table((), [(styled(label, "dim"), value) for label, value in facts.items() if value])

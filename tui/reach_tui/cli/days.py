@@ -1,0 +1,157 @@
+"""The commands that read the day: the briefing, events, todos and notes."""
+
+from itertools import groupby
+from typing import Annotated
+
+import typer
+from rich.text import Text
+
+from reach_daemon.wire.days import Agenda, Briefing, Event, Hit, Hits, Todos
+from reach_daemon.wire.runs import Synced
+from reach_tui.cli.options import Json, examples
+from reach_tui.cli.output import console, hint, problems, say, styled, table
+from reach_tui.cli.reporting import Report, reporting
+from reach_tui.text import day_of, one_line, spell_day, spell_hours, spell_moment
+
+app = typer.Typer()
+
+
+@app.command(epilog=examples("reach brief", "reach brief --date tomorrow", "reach brief --wait --json"))
+def brief(
+    day: Annotated[str, typer.Option("--date", metavar="DAY", help="A date, or a phrase like friday.")] = "today",
+    wait: Annotated[
+        bool | None,
+        typer.Option("--wait/--no-wait", help="Wait for the model's prose. The default on a terminal."),
+    ] = None,
+    as_json: Json = False,
+) -> None:
+    """Show the day's events, clashes, todos and action items."""
+    with reporting(as_json, Briefing) as out:
+        show_briefing(out, day, wait=console().is_terminal and not as_json if wait is None else wait)
+
+
+@app.command(epilog=examples("reach agenda", 'reach agenda --from "next week"', "reach agenda --to friday"))
+def agenda(
+    first: Annotated[str, typer.Option("--from", metavar="DAY", help="A date, or a phrase like friday.")] = "today",
+    last: Annotated[str | None, typer.Option("--to", metavar="DAY", help="The last day shown.")] = None,
+    as_json: Json = False,
+) -> None:
+    """List events, and those that clash."""
+    with reporting(as_json, Agenda) as out:
+        with out.waiting("Reading the calendars"):
+            found = out.client.agenda(first, last)
+        out.show(found, _draw_agenda)
+
+
+@app.command(epilog=examples("reach todos", 'reach todos --due "this week"'))
+def todos(
+    due: Annotated[str | None, typer.Option(metavar="DAY", help="Only those that are due by then.")] = None,
+    as_json: Json = False,
+) -> None:
+    """List the open todos."""
+    with reporting(as_json, Todos) as out:
+        with out.waiting("Reading the todos"):
+            found = out.client.todos(due)
+        out.show(found, _draw_todos)
+
+
+@app.command(epilog=examples("reach search boiler warranty", "reach search 红烧肉 --limit 3"))
+def search(
+    query: Annotated[list[str], typer.Argument(metavar="QUERY", help="The words to look for.")],
+    limit: Annotated[int | None, typer.Option(min=1, metavar="N", help="The most notes to show.")] = None,
+    as_json: Json = False,
+) -> None:
+    """Find the best passage of each matching note."""
+    with reporting(as_json, Hits) as out:
+        with out.waiting("Searching"):
+            found = out.client.search(" ".join(query), limit)
+        out.show(found, _draw_hits)
+
+
+@app.command(epilog=examples("reach sync && reach search boiler"))
+def sync(as_json: Json = False) -> None:
+    """Bring every source and the index up to date."""
+    with reporting(as_json, Synced) as out:
+        with out.waiting("Syncing"):
+            synced = out.client.sync()
+        out.show(synced, _draw_synced)
+
+
+def show_briefing(out: Report, day: str = "today", *, wait: bool) -> None:
+    """The facts at once. With `wait`, what the model writes follows them."""
+    with out.waiting("Gathering the day"):
+        briefing = facts = out.client.brief(day)
+    if not out.as_json:
+        say(facts.text.rstrip())
+    if facts.writing and wait:
+        with out.waiting("The model is writing; Ctrl+C leaves it to finish alone"):
+            briefing = out.client.briefing(facts.date, wait=True)
+    out.show(briefing, lambda written: _draw_prose(facts, written))
+
+
+def _draw_prose(facts: Briefing, written: Briefing) -> None:
+    if written.writing:
+        hint("The model is still writing its overview. `reach brief --wait` shows it.")
+    if written.overview and written.overview != facts.overview:
+        say("\nOverview", "bold")
+        say(written.overview)
+    for meeting in written.meetings:
+        if meeting not in facts.meetings:
+            say(f"\n{one_line(meeting.title)}", "bold")
+            say(meeting.summary)
+
+
+def _draw_agenda(agenda: Agenda) -> None:
+    clashing = {event.id for conflict in agenda.conflicts for event in conflict.events}
+    events = sorted(agenda.events, key=lambda event: day_of(event.start))
+    for day, group in groupby(events, lambda event: day_of(event.start)):
+        say(spell_day(day), "bold")
+        table((), [(f"  {spell_hours(e.start, e.end):11}", _event(e, e.id in clashing)) for e in group])
+    if not events:
+        say("No events." if agenda.complete else "No events in the calendars that could be read.")
+    if agenda.conflicts:
+        say("\nClashes", "bold")
+        pairs = (conflict.events for conflict in agenda.conflicts)
+        table((), [(f"  {spell_moment(second.start)}", f"{first.title} and {second.title}") for first, second in pairs])
+    problems(agenda.problems)
+
+
+def _event(event: Event, clashes: bool) -> Text:
+    details = ", ".join(filter(None, (event.location, event.calendar, "declined" * event.declined)))
+    return Text.assemble(styled(event.title), styled(f"  ({details})", "dim"), styled("  CLASH" * clashes, "red"))
+
+
+def _draw_todos(found: Todos) -> None:
+    rows = [
+        (
+            spell_moment(todo.due),
+            todo.priority or "",
+            Text.assemble(styled(todo.title), styled(f"  ({todo.source})", "dim")),
+        )
+        for todo in found.todos
+    ]
+    table(("Due", "Priority", "Todo"), rows, "No open todos.")
+    problems(found.problems)
+
+
+def _draw_hits(found: Hits) -> None:
+    for hit in found.hits:
+        say(Text.assemble(styled(f"{hit.path}:{hit.line}", "cyan"), "  ", styled(hit.title, "bold")))
+        table((), [(" ", _highlighted(hit))])
+    if not found.hits:
+        say("No note matches.")
+    problems(found.problems)
+
+
+def _highlighted(hit: Hit) -> Text:
+    snippet, text, shown = hit.snippet.replace("\n", " "), Text(), 0
+    for start, end in sorted(hit.matches):
+        if end > shown:
+            text.append(styled(snippet[shown:start])).append(styled(snippet[max(start, shown) : end], "bold yellow"))
+            shown = end
+    return text.append(styled(snippet[shown:]))
+
+
+def _draw_synced(synced: Synced) -> None:
+    problems(synced.problems)
+    say("Synced all that could be read." if synced.problems else "Everything is up to date.")

@@ -1,0 +1,60 @@
+"""`reach demo`: an invented person's day, in a folder that is removed afterwards."""
+
+import signal
+import sys
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import typer
+
+from reach_daemon.sdk import Client, launch
+from reach_daemon.wire.days import Briefing
+from reach_tui.cli.days import show_briefing
+from reach_tui.cli.inbox import draw_inbox
+from reach_tui.cli.options import Json, examples
+from reach_tui.cli.output import hint, on_terminal, say
+from reach_tui.cli.reporting import Report, reporting
+
+ENDINGS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+
+app = typer.Typer()
+
+
+@app.command(epilog=examples("reach demo", "reach demo | less"))
+def demo(as_json: Json = False) -> None:
+    """Try Reach on sample data. Yours is not touched."""
+    with reporting(as_json, Briefing), _demo_client() as client:
+        out = Report(client, as_json)
+        with out.waiting("Preparing the demo"):
+            client.sync()
+        if on_terminal() and not as_json:
+            from reach_tui.app import ReachApp
+
+            client.brief()
+            ReachApp(client).run()
+        else:
+            show_briefing(out, wait=False)
+            if not as_json:
+                say("\nInbox", "bold")
+                draw_inbox(client.inbox())
+    if not as_json:
+        hint("The demo's data is gone. `reach init` sets Reach up with your own.")
+
+
+@contextmanager
+def _demo_client() -> Iterator[Client]:
+    from reach_daemon.admin.demo import prepare_demo
+
+    for ending in (signal.SIGTERM, signal.SIGHUP):  # a closed window must clean up too
+        signal.signal(ending, lambda number, _: sys.exit(128 + number))
+    with tempfile.TemporaryDirectory(prefix="reach-demo-") as folder:
+        home = prepare_demo(Path(folder))
+        try:
+            with Client(home) as client:
+                yield client
+        finally:
+            for ending in ENDINGS:
+                signal.signal(ending, signal.SIG_IGN)
+            launch.stop(home)

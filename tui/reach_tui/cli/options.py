@@ -1,0 +1,51 @@
+"""The options, arguments and help that several commands share."""
+
+import json
+from collections.abc import Callable, Iterable
+from typing import Annotated, Any
+
+import typer
+
+from reach_daemon.errors import ReachError
+from reach_daemon.sdk import Client
+from reach_tui.cli.reporting import BadUsage
+from reach_tui.text import one_line
+
+
+def _inherit(context: typer.Context, value: bool) -> bool:
+    """`--json` counts wherever it stands, as in `reach inbox --json show ID`."""
+    context.meta["json"] = given = value or bool(context.meta.get("json"))
+    return given
+
+
+Json = Annotated[bool, typer.Option("--json", help="Print one JSON object.", callback=_inherit)]
+
+
+def examples(*commands: str) -> str:
+    """An epilog for `--help`, whose lines are kept as they are."""
+    return "\b\nExamples:\n" + "\n".join(f"  {command}" for command in commands)
+
+
+def completing(choices: Callable[[Client], Iterable[tuple[str, str]]]) -> Callable[[], list[tuple[str, str]]]:
+    """Shell completion from a running daemon's values and their descriptions. Never starts one."""
+
+    def complete() -> list[tuple[str, str]]:
+        try:
+            with Client(start=False) as client:
+                return [(value, one_line(description)) for value, description in choices(client)]
+        except ReachError:
+            return []
+
+    return complete
+
+
+def parse_arguments(text: str) -> dict[str, Any]:
+    """The value of `--args`."""
+    advice = """--args takes a JSON object with straight quotes, like '{"title": "Call Ana"}'"""
+    try:
+        arguments = json.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise BadUsage(f"{advice}: {error}.") from None
+    if not isinstance(arguments, dict):
+        raise BadUsage(f"{advice}.")
+    return arguments

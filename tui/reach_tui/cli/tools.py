@@ -1,0 +1,74 @@
+"""The commands that list tools and call one."""
+
+import json
+from typing import Annotated
+
+import typer
+from rich.text import Text
+
+from reach_daemon.errors import from_code
+from reach_daemon.wire.calls import Proposal, Result, ToolInfo, Tools
+from reach_tui.cli.options import Json, completing, examples, parse_arguments
+from reach_tui.cli.output import hint, say, styled, table
+from reach_tui.cli.proposals import draw_outcome, draw_proposal
+from reach_tui.cli.reporting import reporting
+
+app, tools = typer.Typer(), typer.Typer()
+app.add_typer(tools, name="tools")
+
+_names = completing(lambda client: ((tool.name, tool.description) for tool in client.tools().tools))
+
+
+@tools.callback(invoke_without_command=True, epilog=examples("reach tools", "reach tools --json"))
+def listing(context: typer.Context, as_json: Json = False) -> None:
+    """List the tools, with their arguments and levels."""
+    if context.invoked_subcommand is None:
+        with reporting(as_json, Tools) as out:
+            out.show(out.client.tools(), _draw_tools)
+
+
+@app.command(
+    epilog=examples(
+        """reach call free_slots --args '{"when": "tomorrow", "minutes": 45}'""",
+        """reach call add_todo --args '{"title": "Call Ana", "due": "friday"}'""",
+    )
+)
+def call(
+    tool: Annotated[str, typer.Argument(metavar="TOOL", help="One of `reach tools`.", autocompletion=_names)],
+    arguments: Annotated[str, typer.Option("--args", metavar="JSON", help="Its arguments, as an object.")] = "{}",
+    profile: Annotated[str | None, typer.Option("--as", metavar="PROFILE", help="Call as this profile.")] = None,
+    request_id: Annotated[
+        str | None, typer.Option("--request", metavar="ID", help="The same id again returns the first result.")
+    ] = None,
+    as_json: Json = False,
+) -> None:
+    """Run a tool that reads, or propose a write."""
+    with reporting(as_json, Result, status="error", summary="", truncated=False) as out:
+        with out.waiting(f"Calling {tool}"):
+            result = out.client.call(tool, parse_arguments(arguments), request_id=request_id, profile=profile)
+        out.show(result, _draw_result, result.error and from_code(result.error.code, result.error.message))
+
+
+def _draw_tools(found: Tools) -> None:
+    rows = [(styled(tool.name, "cyan"), tool.level, _usage(tool)) for tool in found.tools]
+    table(("Tool", "Level", "Arguments and purpose"), rows, "No tool is enabled.")
+
+
+def _usage(tool: ToolInfo) -> Text:
+    required = tool.parameters.get("required", ())
+    names = (name if name in required else f"{name}?" for name in tool.parameters.get("properties", ()))
+    return Text.assemble(styled(f"({', '.join(names)}) ", "dim"), styled(tool.description))
+
+
+def _draw_result(result: Result) -> None:
+    if result.error:
+        return
+    if result.proposal_id:
+        proposal = Proposal.model_validate(result.data)
+        (draw_proposal if proposal.status == "pending" else draw_outcome)(proposal)
+        return
+    say(result.summary)
+    if result.data:
+        say(json.dumps(result.data, indent=2, ensure_ascii=False))
+    if result.truncated:
+        hint("There is more than this; ask for something narrower.")
