@@ -5,7 +5,7 @@ from urllib.parse import urlsplit
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
-from reach_daemon.config.values import Cron, FilePath, Hours, Secret, TodoFilter, Url, Weekdays, Zone, machine_zone
+from reach_daemon.config.values import FilePath, Hours, Secret, TodoFilter, Url, Weekdays, When, Zone, machine_zone
 
 
 class Section(BaseModel):
@@ -20,7 +20,7 @@ class Me(Section):
 
 
 class BriefingSettings(Section):
-    when: Cron = "30 7 * * *"
+    when: When = "30 7 * * *"
     enabled: bool = True
 
 

@@ -3,7 +3,7 @@
 import difflib
 import os
 import re
-from datetime import time
+from datetime import datetime, time
 from pathlib import Path
 from typing import Annotated, Any, NamedTuple
 from urllib.parse import urlsplit
@@ -13,7 +13,7 @@ from pydantic import AfterValidator, PlainValidator, ValidationInfo
 from tzlocal import get_localzone
 
 from reach_daemon.config.secrets import is_reference
-from reach_schedules.cron import Cron as CronExpression
+from reach_schedules.reading import read_schedule
 
 WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 DASH = r"\s*[-–—]\s*"
@@ -93,8 +93,9 @@ def _todo_filter(value: str) -> str:
     return value
 
 
-def _cron(value: str) -> str:
-    CronExpression.parse(value)
+def _schedule(value: str) -> str:
+    zone = ZoneInfo("UTC")
+    read_schedule(value, datetime.now(zone), zone)
     return value
 
 
@@ -106,4 +107,4 @@ FilePath = Annotated[Path, AfterValidator(_file_path)]
 Url = Annotated[str, AfterValidator(_url)]
 Secret = Annotated[str, AfterValidator(_secret)]
 TodoFilter = Annotated[str, AfterValidator(_todo_filter)]
-Cron = Annotated[str, AfterValidator(_cron)]
+When = Annotated[str, AfterValidator(_schedule)]

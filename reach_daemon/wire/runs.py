@@ -8,6 +8,7 @@ SETTINGS_PROBLEM = "Reach-Settings-Problem"
 """The header of every reply that carries `Status.settings_problem`, percent-encoded."""
 
 RunStatus = Literal["queued", "running", "waiting_approval", "done", "failed", "cancelled"]
+JobKind = Literal["built-in", "settings", "added"]
 
 
 class RunStep(Shape):
@@ -44,10 +45,47 @@ class Job(Shape):
     next: Instant | None
     paused: bool = False
     last: Run | None = None
+    words: str = ""
+    """`when`, read back."""
+    kind: JobKind = "built-in"
+    prompt: str = ""
+    failures: int = 0
+    """In a row."""
 
 
 class Jobs(Shape):
     jobs: list[Job] = []
+
+
+class Times(Shape):
+    times: list[Instant] = []
+    words: str = ""
+
+
+class Reminder(Shape):
+    id: str
+    text: str
+    due: Instant
+    fired: Instant | None = None
+
+
+class Reminders(Shape):
+    reminders: list[Reminder] = []
+
+
+class Notification(Shape):
+    id: int
+    channel: str
+    title: str
+    body: str
+    created: Instant
+    status: Literal["waiting", "sent", "failed"]
+    attempts: int = 0
+    error: str = ""
+
+
+class Notifications(Shape):
+    notifications: list[Notification] = []
 
 
 class Indexing(Shape):

@@ -1,0 +1,78 @@
+"""One job's place in time: what is due, what comes next, and how long it rests after failures."""
+
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+from typing import Self
+from zoneinfo import ZoneInfo
+
+from reach_daemon.routines.routine import Routine
+from reach_daemon.store.jobs import JobState
+from reach_schedules.catchup import carried_over, latest_due
+from reach_schedules.reading import read_schedule
+from reach_schedules.schedule import Once, Schedule
+
+FIRST_REST = timedelta(minutes=5)
+LONGEST_REST = timedelta(hours=6)
+WRONG_CLOCK = timedelta(days=2)  # further than any change of zone puts a mark ahead
+
+
+@dataclass
+class Entry:
+    routine: Routine
+    schedule: Schedule | None
+    """None for a watch."""
+    state: JobState
+    zone: ZoneInfo
+
+    @classmethod
+    def of(cls, routine: Routine, stored: JobState | None, now: datetime, zone: ZoneInfo) -> Self:
+        """Go on from what was stored. A new job, or a new schedule, has missed nothing."""
+        when = routine.when if isinstance(routine.when, str) else None
+        state = stored if stored and stored.when == when else _begun(routine, when, now, zone)
+        if stored and stored.enabled == routine.enabled:
+            state.paused = stored.paused
+        else:
+            state.enabled, state.paused, state.served = routine.enabled, not routine.enabled, now.astimezone(UTC)
+        schedule = read_schedule(state.pinned, state.origin, zone) if state.pinned else None
+        if schedule and state.zone != str(zone) and state.served != now.astimezone(UTC):
+            state.served = carried_over(schedule, state.served, ZoneInfo(state.zone), zone)
+        state.zone = str(zone)
+        return cls(routine, schedule, state, zone)
+
+    def resting(self, now: datetime) -> bool:
+        held = self.state.held_until
+        return self.state.paused or (held is not None and now < held <= now + LONGEST_REST)
+
+    def due(self, now: datetime) -> datetime | None:
+        if self.state.served > now + WRONG_CLOCK:
+            self.state.served = now
+        if self.schedule is None or self.resting(now):
+            return None
+        return latest_due(self.schedule, self.state.served, now, self.zone)
+
+    def next(self) -> datetime | None:
+        if self.schedule is None or self.state.paused:
+            return None
+        upcoming = self.schedule.after(self.state.served, self.zone)
+        return upcoming and max(upcoming, self.state.held_until or upcoming)
+
+    def note(self, now: datetime, *, failed: bool) -> None:
+        """From its second failure in a row a job rests, twice as long each time."""
+        failures = self.state.failures = self.state.failures + 1 if failed else 0
+        rest = min(FIRST_REST * 2 ** min(failures - 2, 10), LONGEST_REST)
+        self.state.held_until = now + rest if failures > 1 else None
+
+
+def _begun(routine: Routine, when: str | None, now: datetime, zone: ZoneInfo) -> JobState:
+    origin = now.astimezone(zone).replace(microsecond=0)
+    schedule = read_schedule(when, origin, zone) if when else None
+    return JobState(
+        name=routine.name,
+        when=when,
+        pinned=schedule.moment.isoformat() if isinstance(schedule, Once) else when,
+        origin=origin,
+        served=now.astimezone(UTC),
+        zone=str(zone),
+        enabled=routine.enabled,
+        paused=not routine.enabled,
+    )

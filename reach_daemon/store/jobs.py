@@ -1,0 +1,83 @@
+"""How far each job has been served, the jobs that were added, and what watching routines have seen."""
+
+from collections.abc import Iterable
+from contextlib import AbstractAsyncContextManager
+from datetime import datetime
+
+from pydantic import BaseModel
+
+from reach_daemon.store.database import Database
+
+
+class JobState(BaseModel):
+    name: str
+    when: str | None
+    """As it was written. Another text starts the schedule anew."""
+    pinned: str | None
+    """The same with a single time spelled out, so that "tomorrow" stays the day that it was."""
+    origin: datetime
+    """When the schedule began. Intervals count from here."""
+    served: datetime
+    """No time up to this one is still due."""
+    zone: str
+    enabled: bool
+    """What the settings last said. `paused` follows when that changes."""
+    paused: bool
+    failures: int = 0
+    held_until: datetime | None = None
+
+
+class JobStore:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def together(self) -> AbstractAsyncContextManager[None]:
+        return self._database.transaction(durable=True)
+
+    async def states(self) -> dict[str, JobState]:
+        rows = await self._database.fetch("SELECT name, state FROM job_states")
+        return {name: JobState.model_validate_json(state) for name, state in rows}
+
+    async def save(self, state: JobState) -> None:
+        await self._database.execute(
+            "INSERT OR REPLACE INTO job_states VALUES (?, ?)", (state.name, state.model_dump_json())
+        )
+
+    async def forget(self, name: str) -> None:
+        await self._database.execute("DELETE FROM job_states WHERE name = ?", (name,))
+
+    async def definitions(self) -> dict[str, str]:
+        return {name: text for name, text in await self._database.fetch("SELECT * FROM added_jobs ORDER BY rowid")}
+
+    async def define(self, name: str, definition: str | None) -> None:
+        if definition is None:
+            await self._database.execute("DELETE FROM added_jobs WHERE name = ?", (name,))
+        else:
+            await self._database.execute("INSERT INTO added_jobs VALUES (?, ?)", (name, definition))
+
+    async def seen(self, job: str) -> set[str]:
+        return {key for (key,) in await self._database.fetch("SELECT key FROM seen WHERE job = ?", (job,))}
+
+    async def see(self, job: str, keys: Iterable[str], now: datetime) -> None:
+        rows = [(job, key, now.timestamp()) for key in keys]
+        await self._database.execute_many("INSERT OR REPLACE INTO seen VALUES (?, ?, ?)", rows)
+
+    async def last_result(self, job: str) -> str:
+        row = await self._database.one(
+            "SELECT output FROM runs WHERE job = ? AND status = 'done' AND output != '' ORDER BY rowid DESC LIMIT 1",
+            (job,),
+        )
+        return str(row["output"]) if row else ""
+
+    async def prune(self, before: datetime, runs_kept: int) -> None:
+        """Drop the jobs' ended runs that are old or many, but never a job's last one."""
+        await self._database.execute(
+            """DELETE FROM runs WHERE id IN (
+                SELECT id FROM (
+                    SELECT id, ended, row_number() OVER (PARTITION BY job ORDER BY rowid DESC) AS place
+                    FROM runs WHERE job IS NOT NULL
+                ) WHERE ended IS NOT NULL AND place > 1 AND (ended < ? OR place > ?)
+            )""",
+            (before.timestamp(), runs_kept),
+        )
+        await self._database.execute("DELETE FROM seen WHERE time < ?", (before.timestamp(),))
