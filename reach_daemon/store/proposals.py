@@ -97,6 +97,9 @@ class ProposalStore:
         condition = "TRUE" if everything else IS_OPEN
         return (await self._where(f"{condition} ORDER BY rowid DESC LIMIT ?", (limit or -1,)))[::-1]
 
+    async def open_by(self, caller: str) -> list[Record]:
+        return await self._where(f"{IS_OPEN} AND json_extract(record, '$.caller') = ? ORDER BY rowid", (caller,))
+
     async def of_run(self, run_id: str) -> list[Record]:
         return await self._where("run = ? ORDER BY rowid", (run_id,))
 

@@ -1,0 +1,10 @@
+"""Runs the daemon in the foreground: `python -m reach_daemon SETTINGS DATA`."""
+
+import sys
+from pathlib import Path
+
+from reach_daemon.paths import Home
+from reach_daemon.server.process import main
+
+if __name__ == "__main__":
+    sys.exit(main(Home(*map(Path, sys.argv[1:3])) if sys.argv[1:] else Home.default()))

@@ -1,0 +1,28 @@
+"""Routes for the briefing."""
+
+from starlette.requests import Request
+from starlette.routing import Route
+
+from reach_daemon.api.http import body, query, route
+from reach_daemon.gateway.tool import Caller
+from reach_daemon.routines.briefing import Briefings
+from reach_daemon.store.database import new_id
+from reach_daemon.wire.base import Shape
+from reach_daemon.wire.days import Briefing
+
+
+class Day(Shape):
+    date: str = "today"
+    wait: bool = False
+
+
+def routes(briefings: Briefings) -> list[Route]:
+    async def brief(request: Request) -> Briefing:
+        asked = await body(request, Day)
+        return await briefings.brief(briefings.day(asked.date), Caller("briefing", f"brief-{new_id()}"))
+
+    async def read(request: Request) -> Briefing:
+        asked = query(request, Day)
+        return await briefings.read(briefings.day(asked.date), wait=asked.wait)
+
+    return [route("POST", "/briefing", brief), route("GET", "/briefing", read)]

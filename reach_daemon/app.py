@@ -1,0 +1,138 @@
+"""Wires the parts together for one version of the settings, recovers from a crash, and shuts down in order."""
+
+import asyncio
+import logging
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import AsyncExitStack, asynccontextmanager
+from dataclasses import dataclass
+
+from starlette.applications import Starlette
+
+from reach_connectors.patches import Writable
+from reach_daemon.api import briefing as briefing_api
+from reach_daemon.api import calls as calls_api
+from reach_daemon.api import inbox as inbox_api
+from reach_daemon.api import state as state_api
+from reach_daemon.api.routes import build_api
+from reach_daemon.clock import Clock
+from reach_daemon.config.secrets import Secrets
+from reach_daemon.config.settings import Settings
+from reach_daemon.gateway.calls import Gateway
+from reach_daemon.gateway.inbox import Inbox
+from reach_daemon.gateway.ledger import Ledger
+from reach_daemon.gateway.planning import Planner
+from reach_daemon.gateway.registry import Registry
+from reach_daemon.gateway.repeats import Repeats
+from reach_daemon.gateway.writing import Writer
+from reach_daemon.models.access import ModelAccess
+from reach_daemon.paths import Home
+from reach_daemon.routines.briefing import Briefings
+from reach_daemon.routines.fixes import Fixes
+from reach_daemon.routines.prose import Prose
+from reach_daemon.sources.calendars import Calendars
+from reach_daemon.sources.combined import Sources
+from reach_daemon.sources.notes import Notes
+from reach_daemon.sources.todos import Todos
+from reach_daemon.store.audit import AuditLog
+from reach_daemon.store.database import open_database
+from reach_daemon.store.feed import Feed
+from reach_daemon.store.prose import ProseStore
+from reach_daemon.store.requests import RequestStore
+from reach_daemon.store.runs import RunStore
+from reach_daemon.toolbox.events import event_tools
+from reach_daemon.toolbox.notes import note_tools
+from reach_daemon.toolbox.todos import todo_tools
+
+log = logging.getLogger(__name__)
+
+Work = Callable[[], Awaitable[object]]
+RESTART_SECONDS = 10
+TIDY_SECONDS = 3600
+
+
+@dataclass(frozen=True)
+class App:
+    settings: Settings
+    secrets: Secrets
+    sources: Sources
+    gateway: Gateway
+    inbox: Inbox
+    runs: RunStore
+    briefings: Briefings
+    state: state_api.State
+    api: Starlette
+
+
+@asynccontextmanager
+async def open_app(home: Home, settings: Settings) -> AsyncIterator[App]:
+    """Only one may be open on a home at a time."""
+    home.prepare()
+    async with AsyncExitStack() as stack:
+        clock, secrets = Clock(settings.timezone), Secrets()
+        records = await stack.enter_async_context(open_database(home.records, "records"))
+        cache = await stack.enter_async_context(open_database(home.cache, "cache"))
+        feed = Feed(records)
+        runs, requests = RunStore(records, feed, clock), RequestStore(records, clock)
+        audit = AuditLog(records, home.audit_head, clock, secrets.redact_data)
+        await audit.open()
+
+        calendars = Calendars(settings, home, cache, secrets, feed, clock)
+        notes = Notes(settings, home, cache, feed, clock)
+        todos = Todos(settings, calendars, notes, clock)
+        sources = Sources(calendars, notes, todos)
+        model = ModelAccess(settings.model, secrets)
+
+        writables: dict[str, Callable[[str], Writable]] = {
+            "calendar": calendars.writable,
+            "todos": todos.writable,
+            "notes": notes.writable,
+        }
+        registry, ledger = Registry(), Ledger(records, audit, feed)
+        planner = Planner(registry, clock)
+        writer = Writer(ledger, registry, planner, lambda source: writables[source.partition(":")[0]](source))
+        inbox = Inbox(ledger, planner, writer, clock)
+        gateway = Gateway(registry, planner, ledger, inbox, audit, settings.rules)
+        gateway.register(*event_tools(calendars, settings, clock), *todo_tools(todos, clock), *note_tools(notes, clock))
+
+        prose = Prose(model, notes, ProseStore(records, clock), feed)
+        fixes = Fixes(sources, gateway, ledger.proposals, settings.me, clock)
+        briefings = Briefings(sources, fixes, prose, feed, settings.me, clock)
+
+        state = state_api.State(home, settings, clock, feed, ledger.proposals, sources, model)
+        api = build_api(
+            calls_api.routes(gateway, Repeats(gateway, requests), audit),
+            state_api.routes(state),
+            inbox_api.routes(inbox),
+            briefing_api.routes(briefings),
+        )
+        chores: list[Work] = [feed.prune, requests.prune, lambda: audit.expire_details(settings.audit.detail_days)]
+        background: list[Work] = [calendars.run, notes.run, todos.run, model.run, inbox.run, lambda: _tidy(chores)]
+
+        stack.callback(feed.close)
+        stack.push_async_callback(prose.close)
+        stack.push_async_callback(_stop, [asyncio.create_task(_keep_up(work)) for work in background])
+        yield App(settings, secrets, sources, gateway, inbox, runs, briefings, state, api)
+
+
+async def _keep_up(work: Work) -> None:
+    """Background work that fails costs only itself, and starts again."""
+    while True:
+        try:
+            await work()
+            return
+        except Exception:
+            log.exception("Background work failed")
+        await asyncio.sleep(RESTART_SECONDS)
+
+
+async def _tidy(chores: list[Work]) -> None:
+    while True:
+        for chore in chores:
+            await chore()
+        await asyncio.sleep(TIDY_SECONDS)
+
+
+async def _stop(tasks: list[asyncio.Task[None]]) -> None:
+    for task in tasks:
+        task.cancel()
+    await asyncio.wait(tasks)

@@ -1,0 +1,60 @@
+"""A briefing as plain text."""
+
+from collections.abc import Iterator
+from datetime import date, datetime
+
+from reach_daemon.wire.calls import Proposal
+from reach_daemon.wire.days import Briefing, Event, Meeting, Slot, Step
+
+LONGEST_LIST = 15
+
+
+def render(briefing: Briefing, waiting: list[Proposal]) -> str:
+    day = briefing.date
+    placed = any(step.todo for step in briefing.order)
+    nothing = "Nothing is planned." if briefing.complete else "Not known: a calendar could not be read."
+    sections = {
+        "Problems": _few([f"{problem.source}: {problem.message}" for problem in briefing.problems]),
+        "Events": [_event(event, day) for event in briefing.events] or [nothing],
+        "Conflicts": _few([" and ".join(f"{e.title} ({hours(e, day)})" for e in c.events) for c in briefing.conflicts]),
+        "Free": [", ".join(hours(block, day) for block in briefing.free)] if briefing.free else [],
+        "Todos": _few([f"{place}. {todo.title} ({todo.reason})" for place, todo in enumerate(briefing.todos, 1)]),
+        "Suggested order": [_step(step, day) for step in briefing.order] if placed else [],
+        "Meetings": [line for meeting in briefing.meetings for line in _meeting(meeting)],
+        "Waiting in the inbox": _few([f"{proposal.id}  {proposal.summary}" for proposal in waiting]),
+    }
+    parts = [f"Briefing for {day:%A} {day.day} {day:%B %Y}", *filter(None, [briefing.overview])]
+    for heading, lines in sections.items():
+        if lines:  # a line break in a title must not pass for a line of the briefing
+            parts.append("\n  ".join([heading, *(" ".join(line.splitlines()) for line in lines)]))
+    return "\n\n".join(parts)
+
+
+def hours(span: Event | Slot | Step, day: date) -> str:
+    """Like "09:00-10:00", with the weekday for an end that lies outside the day."""
+    if not isinstance(span.start, datetime) or not isinstance(span.end, datetime):
+        return "all day"
+    ends = dict.fromkeys((span.start, span.end))
+    return "-".join(f"{end:%H:%M}" if end.date() == day else f"{end:%a %H:%M}" for end in ends)
+
+
+def _event(event: Event, day: date) -> str:
+    remarks = ", ".join(filter(None, [event.location, "declined" * event.declined]))
+    return f"{hours(event, day):11}  {event.title}" + (f" ({remarks})" if remarks else "")
+
+
+def _step(step: Step, day: date) -> str:
+    return f"{hours(step, day):11}  {'Todo: ' if step.todo else ''}{step.title}"
+
+
+def _meeting(meeting: Meeting) -> Iterator[str]:
+    yield f"{meeting.title} ({meeting.date:%A}, {meeting.path})"
+    if meeting.summary:
+        yield f"  {meeting.summary}"
+    for item in sorted(meeting.action_items, key=lambda item: not item.mine):
+        yield f"  - {'You' if item.mine else item.owner}: {item.text} ({item.path}:{item.line})"
+
+
+def _few(lines: list[str]) -> list[str]:
+    more = len(lines) - LONGEST_LIST
+    return [*lines[:LONGEST_LIST], f"and {more} more"] if more > 1 else lines

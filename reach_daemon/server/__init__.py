@@ -1,0 +1,1 @@
+"""The daemon as a process: its lock, log and socket, and the app behind them."""

@@ -1,0 +1,29 @@
+"""The daemon's rotating log, which holds no secrets."""
+
+import logging
+from collections.abc import Callable
+from logging.handlers import RotatingFileHandler
+from pathlib import Path
+
+LARGEST_FILE = 1_000_000
+OLDER_FILES = 3
+
+
+class _Redacting(logging.Formatter):
+    def __init__(self, redact: Callable[[str], str]) -> None:
+        super().__init__("%(asctime)s %(levelname)s %(name)s: %(message)s")
+        self._redact = redact
+
+    def format(self, record: logging.LogRecord) -> str:
+        return self._redact(super().format(record))
+
+
+def start_log(path: Path, redact: Callable[[str], str]) -> None:
+    """Libraries get only their errors in, since they log addresses and people's data below that level."""
+    path.touch(mode=0o600)
+    handler = RotatingFileHandler(path, "a", LARGEST_FILE, OLDER_FILES, "utf-8", errors="backslashreplace")
+    handler.setFormatter(_Redacting(redact))
+    logging.basicConfig(level=logging.ERROR, handlers=[handler])
+    logging.captureWarnings(True)
+    for package in ("reach_daemon", "reach_connectors", "reach_schedules"):
+        logging.getLogger(package).setLevel(logging.INFO)

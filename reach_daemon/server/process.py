@@ -1,0 +1,83 @@
+"""Starts the one daemon of a home, and stops it cleanly."""
+
+import asyncio
+import fcntl
+import logging
+import os
+import signal
+import socket
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import IO
+
+import uvicorn
+
+from reach_daemon.errors import ReachError
+from reach_daemon.paths import Home
+from reach_daemon.sdk.launch import ALREADY_RUNNING
+from reach_daemon.server.host import Host
+from reach_daemon.server.log import start_log
+
+log = logging.getLogger(__name__)
+
+GRACE_SECONDS = 5
+LOCK_TRIES = 25
+
+
+def main(home: Home) -> int:
+    """The exit status. What stops it from starting goes to standard error, where the starter reads it."""
+    try:
+        home.prepare()
+        with os.fdopen(os.open(home.lock, os.O_RDWR | os.O_CREAT, 0o600), "r+") as lock:
+            if not _take(lock):
+                print("The daemon is already running.", file=sys.stderr)
+                return ALREADY_RUNNING
+            asyncio.run(_serve(home))
+    except (ReachError, OSError) as error:
+        print(error, file=sys.stderr)
+        return 1
+    return 0
+
+
+def _take(lock: IO[str]) -> bool:
+    """A client that asks whether a daemon runs holds the lock for a moment, so one refusal means nothing."""
+    for _ in range(LOCK_TRIES):
+        try:
+            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            time.sleep(0.02)
+        else:
+            lock.truncate(0)
+            print(os.getpid(), file=lock, flush=True)
+            return True
+    return False
+
+
+async def _serve(home: Home) -> None:
+    host = Host(home)
+    start_log(home.log, host.redact)
+    config = uvicorn.Config(
+        host, lifespan="off", ws="none", log_config=None, access_log=False, timeout_graceful_shutdown=GRACE_SECONDS
+    )
+    server = uvicorn.Server(config)
+    for number in (signal.SIGTERM, signal.SIGINT):  # uvicorn raises the signal again, and the app must still close
+        asyncio.get_running_loop().add_signal_handler(number, setattr, server, "should_exit", True)
+    async with host.running():
+        with _listening(home) as listener:
+            log.info("Started as process %d", os.getpid())
+            await server.serve([listener])
+    log.info("Stopped")
+
+
+@contextmanager
+def _listening(home: Home) -> Iterator[socket.socket]:
+    home.socket.unlink(missing_ok=True)  # whoever left it no longer holds the lock
+    with socket.socket(socket.AF_UNIX) as listener:
+        listener.bind(str(home.socket))
+        home.socket.chmod(0o600)
+        try:
+            yield listener
+        finally:
+            home.socket.unlink(missing_ok=True)

@@ -1,0 +1,21 @@
+"""What the model wrote for briefings, kept so that it is never asked the same twice."""
+
+from reach_daemon.clock import Clock
+from reach_daemon.store.database import Database
+
+KEPT_DAYS = 30
+
+
+class ProseStore:
+    def __init__(self, database: Database, clock: Clock) -> None:
+        self._database = database
+        self._clock = clock
+
+    async def get(self, key: str) -> str | None:
+        row = await self._database.one("SELECT text FROM prose WHERE key = ?", (key,))
+        return None if row is None else str(row["text"])
+
+    async def put(self, key: str, text: str) -> None:
+        now = self._clock.now().timestamp()
+        await self._database.execute("INSERT OR REPLACE INTO prose VALUES (?, ?, ?)", (key, now, text))
+        await self._database.execute("DELETE FROM prose WHERE time < ?", (now - KEPT_DAYS * 86400,))
