@@ -57,6 +57,7 @@ class App:
     sources: Sources
     gateway: Gateway
     inbox: Inbox
+    audit: AuditLog
     runs: RunStore
     briefings: Briefings
     state: state_api.State
@@ -111,7 +112,7 @@ async def open_app(home: Home, settings: Settings) -> AsyncIterator[App]:
         stack.callback(feed.close)
         stack.push_async_callback(prose.close)
         stack.push_async_callback(_stop, [asyncio.create_task(_keep_up(work)) for work in background])
-        yield App(settings, secrets, sources, gateway, inbox, runs, briefings, state, api)
+        yield App(settings, secrets, sources, gateway, inbox, audit, runs, briefings, state, api)
 
 
 async def _keep_up(work: Work) -> None:

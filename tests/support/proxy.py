@@ -1,0 +1,68 @@
+"""A loopback proxy in front of a test's own server, which can lose a write or its reply."""
+
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+import httpx
+
+HOP_BY_HOP = {"connection", "content-length", "content-encoding", "transfer-encoding", "keep-alive"}
+
+
+class FaultyProxy:
+    """Each write takes the next of `faults`: None, "lose_request", "lose_reply", "lose_reply_and_go_down", "go_down",
+    "refuse", or a function that is called before the write is passed on."""
+
+    def __init__(self, upstream):
+        self.faults = []
+        self.down = False
+        self.writes = 0
+        self._upstream = httpx.URL(upstream)
+        self._http = httpx.Client(trust_env=False, timeout=60, verify=False)
+        self._server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
+        self._server.proxy = self
+        self._server.handle_error = lambda *_: None  # clients are killed in mid-request
+        self.url = str(self._upstream.copy_with(port=self._server.server_port))
+
+    def __enter__(self):
+        threading.Thread(target=self._server.serve_forever, args=(0.05,), daemon=True).start()
+        return self
+
+    def __exit__(self, *_):
+        self._server.shutdown()
+        self._server.server_close()
+        self._http.close()
+
+    def answer(self, method, path, headers, body):
+        """The reply to pass back, or None to hang up."""
+        writing = method in ("PUT", "DELETE")
+        fault = self.faults.pop(0) if writing and self.faults and not self.down else None
+        self.down |= fault == "go_down"
+        if self.down or fault == "lose_request":
+            return None
+        if fault == "refuse":
+            return httpx.Response(403)
+        if callable(fault):
+            fault()
+        url = self._upstream.copy_with(raw_path=path.encode())
+        reply = self._http.request(method, url, headers=headers, content=body)
+        self.writes += writing and reply.is_success
+        self.down |= fault == "lose_reply_and_go_down"
+        return None if fault in ("lose_reply", "lose_reply_and_go_down") else reply
+
+
+class _Handler(BaseHTTPRequestHandler):
+    def relay(self):
+        body = self.rfile.read(length := int(self.headers.get("Content-Length", 0)))
+        headers = [(name, value) for name, value in self.headers.items() if name.lower() not in HOP_BY_HOP]
+        reply = self.server.proxy.answer(self.command, self.path, headers, body) if len(body) == length else None
+        if reply is None:
+            return
+        self.send_response_only(reply.status_code)
+        for name, value in reply.headers.multi_items():
+            if name not in HOP_BY_HOP:
+                self.send_header(name, value)
+        self.send_header("Content-Length", str(len(reply.content)))
+        self.end_headers()
+        self.wfile.write(reply.content)
+
+    do_GET = do_PUT = do_DELETE = do_PROPFIND = do_REPORT = do_OPTIONS = relay
