@@ -37,8 +37,10 @@ class ModelSettings(Section):
 
 
 class SearchSettings(Section):
-    engine: Literal["whoosh"] = "whoosh"
-    semantic: Literal[False] = False
+    engine: Literal["whoosh", "tantivy"] = "whoosh"
+    semantic: bool = False
+    embedder: str | None = None
+    """The embedding model on the model server; None takes the first that the server has."""
 
 
 class NotesSettings(Section):
