@@ -52,6 +52,10 @@ class Home:
         return self.data / "audit.head"
 
     @property
+    def backups(self) -> Path:
+        return self.data / "backups"
+
+    @property
     def log(self) -> Path:
         return self.data / "reach.log"
 

@@ -16,8 +16,13 @@ from reach_daemon.errors import SettingsError
 
 def load_settings(path: Path) -> Settings:
     """A missing file gives the defaults."""
+    return parse_settings(_read(path), path)
+
+
+def parse_settings(values: dict[str, Any], path: Path) -> Settings:
+    """The settings that a file at this path would give."""
     try:
-        return Settings.model_validate(_read(path), context={"folder": path.parent})
+        return Settings.model_validate(values, context={"folder": path.parent})
     except ValidationError as error:
         faults = "\n".join(f"  {_explain(fault)}" for fault in error.errors())
         raise SettingsError(f"{path} needs fixing:\n{faults}") from None

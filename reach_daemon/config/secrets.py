@@ -18,14 +18,16 @@ def is_reference(value: str) -> bool:
 
 
 class Secrets:
-    def __init__(self) -> None:
+    def __init__(self, known: dict[str, str] | None = None) -> None:
+        """`known` holds the values of references that are not stored yet."""
+        self._known = known or {}
         self._values: dict[str, str] = {}
         self._hidden: list[str] = []
 
     def reveal(self, reference: str) -> str:
         """The value behind a reference, or the text itself if it is none. Can block, so call it in a thread."""
         if reference not in self._values:
-            value = _look_up(reference) if is_reference(reference) else reference
+            value = self._known.get(reference) or (_look_up(reference) if is_reference(reference) else reference)
             forms = {value, quote(value, safe=""), json.dumps(value)[1:-1]}
             if value.startswith(("http://", "https://", "webcal://")):
                 address = urlsplit(value)

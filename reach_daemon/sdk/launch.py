@@ -2,12 +2,16 @@
 
 import fcntl
 import os
+import re
 import signal
 import socket
 import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from functools import cache
 
 from reach_daemon.errors import ReachError, Unavailable
 from reach_daemon.paths import Home
@@ -27,16 +31,14 @@ def answers(home: Home) -> bool:
 
 
 def running_pid(home: Home) -> int | None:
-    """The kernel drops the lock when the daemon dies, so an id that is left in the file is never trusted."""
-    try:
-        with home.lock.open() as lock:
-            try:
-                fcntl.flock(lock, fcntl.LOCK_SH | fcntl.LOCK_NB)
-            except BlockingIOError:
-                return int(lock.read() or 0) or None
-    except FileNotFoundError:
-        pass
-    return None
+    return next((int(pid) for pid in _lock_words(home)[:1]), None)
+
+
+@cache
+def installed_version() -> str:
+    from importlib.metadata import version
+
+    return version("reach-assistant")
 
 
 def daemon_command(home: Home) -> list[str]:
@@ -45,13 +47,16 @@ def daemon_command(home: Home) -> list[str]:
 
 
 def start(home: Home) -> None:
-    """Return once the daemon answers. Of several commands that ask at once, one starts it and the others wait."""
-    if answers(home):
+    """Return once a daemon answers that is no older than this client, restarting one that is.
+
+    Of several commands that ask at once, one starts it and the others wait.
+    """
+    if answers(home) and not _outdated(home):
         return
-    home.prepare()
-    deadline = time.monotonic() + PATIENCE_SECONDS
-    with os.fdopen(os.open(home.data / "start.lock", os.O_WRONLY | os.O_CREAT, 0o600), "w") as turn:
-        fcntl.flock(turn, fcntl.LOCK_EX)
+    with _turn(home):
+        if _outdated(home):
+            stop(home)
+        deadline = time.monotonic() + PATIENCE_SECONDS
         while not answers(home):
             if running_pid(home) is None:
                 _spawn(home, deadline)
@@ -64,11 +69,47 @@ def stop(home: Home) -> bool:
     pid = running_pid(home)
     if pid is None:
         return False
-    os.kill(pid, signal.SIGTERM)
+    with suppress(ProcessLookupError):
+        os.kill(pid, signal.SIGTERM)
+        os.kill(pid, signal.SIGCONT)  # a suspended process would not hear it
     deadline = time.monotonic() + PATIENCE_SECONDS
     while running_pid(home) == pid:
         _pause(home, deadline)
     return True
+
+
+@contextmanager
+def stopped(home: Home) -> Iterator[None]:
+    """Stop the daemon, and make any client that would start it wait."""
+    with _turn(home):
+        stop(home)
+        yield
+
+
+@contextmanager
+def _turn(home: Home) -> Iterator[None]:
+    home.prepare()
+    with os.fdopen(os.open(home.data / "start.lock", os.O_WRONLY | os.O_CREAT, 0o600), "w") as turn:
+        fcntl.flock(turn, fcntl.LOCK_EX)
+        yield
+
+
+def _lock_words(home: Home) -> list[str]:
+    """The running daemon's id and version. The kernel drops the lock when it dies, so a leftover is never trusted."""
+    with suppress(FileNotFoundError, NotADirectoryError), home.lock.open() as lock:
+        try:
+            fcntl.flock(lock, fcntl.LOCK_SH | fcntl.LOCK_NB)
+        except BlockingIOError:
+            return lock.read().split()
+    return []
+
+
+def _outdated(home: Home) -> bool:
+    return any(_release(running) < _release(installed_version()) for running in _lock_words(home)[1:2])
+
+
+def _release(version: str) -> list[int]:
+    return [int(number) for number in re.findall(r"\d+", version)[:3]]
 
 
 def _spawn(home: Home, deadline: float) -> None:
@@ -77,12 +118,22 @@ def _spawn(home: Home, deadline: float) -> None:
         child = subprocess.Popen(
             daemon_command(home), stdin=quiet, stdout=quiet, stderr=errors, cwd=home.data, start_new_session=True
         )
-        while not answers(home) and child.poll() is None:
-            _pause(home, deadline)
+        try:
+            while not answers(home) and child.poll() is None:
+                _pause(home, deadline)
+        except (KeyboardInterrupt, SystemExit):  # until it holds the lock, nobody else could stop it
+            child.terminate()
+            child.wait()
+            raise
         if child.returncode not in (None, ALREADY_RUNNING):
             errors.seek(0)
-            said = errors.read().decode(errors="replace").strip()
-            raise ReachError(said or f"The daemon ended as it started. See {home.log}.")
+            raise ReachError(_cause(home, errors.read().decode(errors="replace").strip()))
+
+
+def _cause(home: Home, said: str) -> str:
+    if "Traceback (most recent call last)" in said:
+        return f"The daemon failed as it started: {said.splitlines()[-1]}. `reach daemon run` shows the details."
+    return said or f"The daemon ended as it started. See {home.log}."
 
 
 def _pause(home: Home, deadline: float) -> None:

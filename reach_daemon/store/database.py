@@ -1,20 +1,23 @@
 """One SQLite file: its connection, transactions and migrations."""
 
 import asyncio
+import logging
 import secrets
 import sqlite3
 from collections.abc import AsyncIterator, Iterable, Mapping, Sequence
 from contextlib import asynccontextmanager
-from importlib import resources
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 import aiosqlite
 
 from reach_daemon.errors import ReachError
+from reach_daemon.store.backups import back_up_before_migration
+from reach_daemon.store.schema import Schema, Unusable, migrations, remove_database, usable_version
+
+log = logging.getLogger(__name__)
 
 Parameters = Sequence[Any] | Mapping[str, Any]
-Schema = Literal["records", "cache"]
 
 
 def new_id() -> str:
@@ -83,27 +86,39 @@ class Database:
 
 @asynccontextmanager
 async def open_database(path: Path, schema: Schema) -> AsyncIterator[Database]:
-    """Open or create the file, and run the migrations of `migrations/<schema>` that it has not had."""
+    """Open or create the file, and run the migrations of `migrations/<schema>` that it has not had.
+
+    Records are backed up before a migration, and refused if they are damaged or newer. Such a cache starts again empty.
+    """
     path.touch(mode=0o600)
+    version = await asyncio.to_thread(_ready_records if schema == "records" else _ready_cache, path)
     async with aiosqlite.connect(path, isolation_level=None) as connection:
         connection.row_factory = sqlite3.Row
         try:
             await connection.executescript(
                 "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON;"
             )
-            await _migrate(connection, path, schema)
+            for number, script in migrations(schema).items():
+                if number > version:
+                    sql = script.read_text(encoding="utf-8")
+                    await connection.executescript(f"BEGIN; {sql}; PRAGMA user_version = {number}; COMMIT;")
         except sqlite3.DatabaseError as error:
             raise ReachError(f"{path} cannot be opened: {error}.") from error
         yield Database(connection)
 
 
-async def _migrate(connection: aiosqlite.Connection, path: Path, schema: Schema) -> None:
-    folder = resources.files(__package__) / "migrations" / schema
-    scripts = {int(script.name.partition("_")[0]): script for script in folder.iterdir()}
-    [(version,)] = await connection.execute_fetchall("PRAGMA user_version")
-    if version > max(scripts):
-        raise ReachError(f"{path} was written by a newer Reach. Upgrade Reach to open it.")
-    for number in sorted(scripts):
-        if number > version:
-            sql = scripts[number].read_text(encoding="utf-8")
-            await connection.executescript(f"BEGIN; {sql}; PRAGMA user_version = {number}; COMMIT;")
+def _ready_records(path: Path) -> int:
+    version = usable_version(path, "records", thorough=False)
+    if 0 < version < max(migrations("records")):
+        back_up_before_migration(path, version)
+    return version
+
+
+def _ready_cache(path: Path) -> int:
+    try:
+        return usable_version(path, "cache")
+    except Unusable as error:
+        log.warning("Rebuilding the cache: %s", error)
+        remove_database(path)
+        path.touch(mode=0o600)
+        return 0

@@ -65,7 +65,7 @@ def reporting(as_json: bool, shape: type[Shape] = Shape, home: Home | None = Non
             try:
                 yield Report(client, as_json)
             finally:
-                if problem := getattr(client, "settings_problem", None):
+                if problem := client.settings_problem:
                     warn(f"Warning: the last good settings stay in force. {problem}", "yellow")
     except (typer.Exit, typer.Abort, typer.TyperException, BrokenPipeError):
         raise

@@ -1,0 +1,98 @@
+"""Backs up and restores what only Reach holds: its records, the audit's head, its own calendar and the settings."""
+
+import shutil
+import tempfile
+import zipfile
+import zlib
+from pathlib import Path
+
+from reach_daemon.errors import InvalidArguments, NotFound
+from reach_daemon.paths import Home
+from reach_daemon.sdk import launch
+from reach_daemon.store.backups import AUDIT_HEAD, RECORDS, dated, reopen_approvals, write_backup
+from reach_daemon.store.schema import Damaged, Newer, database_files, remove_database, usable_version
+from reach_daemon.wire.care import Backup
+
+CALENDAR, SETTINGS = "calendar", "reach.toml"
+
+
+def back_up(home: Home, target: Path | None = None) -> Backup:
+    """Into a new file, or with a dated name into a folder. The daemon may go on running."""
+    if not home.records.exists():
+        raise NotFound(f"There is nothing to back up yet: {home.records} does not exist.")
+    target = (target or dated(home.backups, "reach")).expanduser().absolute()
+    if target.is_dir():
+        target = dated(target, "reach")
+    if target.exists():
+        raise InvalidArguments(f"{target} exists, and a backup never replaces a file. Name another, or a folder.")
+    usable_version(home.records, "records")
+    write_backup(home.records, home.audit_head, target, _other_files(home))
+    return Backup(path=str(target))
+
+
+def restore(home: Home, source: Path) -> Backup:
+    """Check the backup, stop the daemon, keep what is there now, and swap. Settings are restored only if missing."""
+    source = source.expanduser().absolute()
+    home.prepare()
+    with tempfile.TemporaryDirectory(prefix=".restore-", dir=home.data) as scratch:
+        folder = Path(scratch)
+        _unpack(source, folder)
+        reopen_approvals(folder / RECORDS)
+        with launch.stopped(home):
+            previous = _keep_present(home)
+            _swap(home, folder)
+    return Backup(path=str(source), previous=previous and str(previous))
+
+
+def _other_files(home: Home) -> dict[str, Path]:
+    files = {SETTINGS: home.settings, CALENDAR: home.calendar}
+    files |= {f"{CALENDAR}/{path.relative_to(home.calendar)}": path for path in sorted(home.calendar.rglob("*"))}
+    return {name: path for name, path in files.items() if path.exists()}
+
+
+def _unpack(source: Path, folder: Path) -> None:
+    refusal = f"{source} cannot be restored, and nothing was changed:"
+    try:
+        with zipfile.ZipFile(source) as archive:
+            if RECORDS not in archive.namelist():
+                raise InvalidArguments(f"{refusal} it is not a backup made by Reach.")
+            archive.extractall(folder)
+        if not usable_version(folder / RECORDS, "records"):
+            raise InvalidArguments(f"{refusal} it holds no records.")
+    except FileNotFoundError:
+        raise NotFound(f"There is no file {source}.") from None
+    except (zipfile.BadZipFile, zlib.error, EOFError, Damaged):
+        raise InvalidArguments(f"{refusal} it is damaged, or not a backup made by Reach.") from None
+    except Newer:
+        raise InvalidArguments(f"{refusal} a newer Reach made it. Upgrade Reach first.") from None
+    for path in folder.rglob("*"):
+        path.chmod(0o700 if path.is_dir() else 0o600)
+
+
+def _keep_present(home: Home) -> Path | None:
+    """As the bytes are, since the records may be the damaged ones that are being replaced."""
+    files = {path.name: path for path in (*database_files(home.records), home.audit_head) if path.exists()}
+    if not files and not home.calendar.exists():
+        return None
+    home.backups.mkdir(exist_ok=True)
+    target = dated(home.backups, "before-restore")
+    target.touch(mode=0o600)
+    with zipfile.ZipFile(target, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as archive:
+        for name, path in (files | _other_files(home)).items():
+            archive.write(path, name)
+    return target
+
+
+def _swap(home: Home, folder: Path) -> None:
+    remove_database(home.records)
+    (folder / RECORDS).replace(home.records)
+    home.audit_head.unlink(missing_ok=True)
+    if (folder / AUDIT_HEAD).exists():
+        (folder / AUDIT_HEAD).replace(home.audit_head)
+    if (folder / CALENDAR).is_dir():  # a backup from before an upgrade holds only the records
+        if home.calendar.exists():
+            home.calendar.replace(folder / "replaced")
+        (folder / CALENDAR).replace(home.calendar)
+    if (folder / SETTINGS).exists() and not home.settings.exists():
+        home.settings.parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(folder / SETTINGS, home.settings)
