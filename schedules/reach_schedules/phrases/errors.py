@@ -1,0 +1,25 @@
+"""Why a phrase gave no time. Each message is a sentence for the person."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+
+
+class PhraseError(ValueError):
+    """The text is not a time, or names one that does not exist."""
+
+
+class OpenMeaning(PhraseError):
+    """The text could mean several times. The message is a question, and each of `choices` is a possible answer."""
+
+    def __init__(self, question: str, choices: Sequence[str] = ()) -> None:
+        super().__init__(question)
+        self.choices = list(choices)
+
+
+@contextmanager
+def within_calendar() -> Iterator[None]:
+    """Refuse a sum that leaves the years that `datetime` can hold."""
+    try:
+        yield
+    except OverflowError:
+        raise PhraseError("That time is too far away.") from None

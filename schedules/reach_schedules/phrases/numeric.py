@@ -1,0 +1,111 @@
+"""Dates and times in figures, ISO 8601 among them."""
+
+import re
+from datetime import date, timedelta, timezone
+
+from reach_schedules.phrases.parts import (
+    Amount,
+    ClockTime,
+    Date,
+    DateOrTime,
+    Length,
+    Mark,
+    Part,
+    Rule,
+    Unclear,
+    Zone,
+    means,
+)
+
+ALONE = r"(?![.:/]?\d|[a-z%])"
+"""After a number: it is not the start of a longer one, or of a word."""
+
+
+def clock(hour: str, minute: str | None = None, second: str | None = None) -> ClockTime:
+    """A time with no am or pm. A leading zero, seconds or an hour past 12 show the 24-hour clock."""
+    settled = int(hour) > 12 or hour.startswith("0") or second is not None
+    return ClockTime(int(hour), int(minute or 0), settled, int(second or 0))
+
+
+def fixed_zone(offset: str) -> Zone:
+    """The zone for "z", "+8", "-0500" or "+05:30"."""
+    found = re.fullmatch(r"([+-])(\d\d?):?(\d\d)?", offset)
+    minutes = int(found[1] + "1") * (int(found[2]) * 60 + int(found[3] or 0)) if found else 0
+    return Zone(timezone(timedelta(minutes=minutes)))
+
+
+def _year(text: str | None) -> int | None:
+    return None if text is None else int(text) + (2000 if len(text) == 2 else 0)
+
+
+def _iso(found: re.Match[str]) -> list[Part]:
+    year, month, day, hour, minute, second = (int(each or 0) for each in found.groups()[:6])
+    parts: list[Part] = [Date(day, month, year), ClockTime(hour, minute, True, second)]
+    return [*parts, fixed_zone(found[7])] if found[7] else parts
+
+
+def _iso_week(found: re.Match[str]) -> list[Part] | None:
+    try:
+        first, last = (date.fromisocalendar(int(found[1]), int(found[2]), int(found[3] or day)) for day in (1, 7))
+    except ValueError:
+        return None
+    start, end = (Date(each.day, each.month, each.year) for each in (first, last))
+    return [start] if found[3] else [start, Mark.THROUGH, end]
+
+
+def _slashed(found: re.Match[str]) -> list[Part]:
+    first, second, year = int(found[1]), int(found[2]), _year(found[3])
+    if second > 12:
+        return [Date(second, first, year)]
+    return [Date(first, second, year, either_order=first <= 12 and first != second)]
+
+
+def _dotted(found: re.Match[str]) -> list[Part]:
+    day, time = Date(int(found[1]), int(found[2])), clock(found[1], found[2])
+    if not 1 <= time.minute <= 12 or time.hour == 0:
+        return [time]
+    return [day if time.hour > 23 else DateOrTime(day, time)]
+
+
+def _bare(found: re.Match[str]) -> list[Part]:
+    if int(found[1]) > 24:
+        return [Unclear(f'What is "{found[1]}"? Say "the {found[1]}th" or "{found[1]} minutes".')]
+    return [clock(found[1])]
+
+
+RULES = [
+    Rule(
+        r"(\d{4})-?(\d\d)-?(\d\d)t(\d\d?)(?::?(\d\d)(?::?(\d\d)(?:[.,]\d+)?)?)?"
+        # What follows 14:00 in "14:00-15:00" is no offset; one that could be, such as "-05:00", is.
+        r"(z|\+(?:0\d|1[0-4])(?::?[0-5]\d)?|-(?:0\d|1[0-2])(?::?[0-5]\d)?(?!:))?",
+        _iso,
+    ),
+    Rule(
+        r"(\d{4})-(\d\d)-(\d\d) (\d\d):(\d\d)(?::(\d\d)(?:\.\d+)?)?(z|\+(?:0\d|1[0-4]):?[0-5]\d|(?<=:\d\d:\d\d)"
+        r"-(?:0\d|1[0-2]):?[0-5]\d(?!:))",
+        _iso,
+    ),
+    Rule(r"(\d{4})[-/.](\d\d?)[-/.](\d\d?)", lambda m: [Date(int(m[3]), int(m[2]), int(m[1]))]),
+    Rule(r"(20\d\d)([01]\d)([0-3]\d)", lambda m: [Date(int(m[3]), int(m[2]), int(m[1]))], weak=True),
+    Rule(r"(20\d\d)-(0\d|1[0-2])(?!-?\d)", lambda m: [Date(None, int(m[2]), int(m[1]))]),
+    Rule(r"(\d{4})-w(\d\d)(?:-([1-7]))?", _iso_week),
+    Rule(
+        r"p(?=t?\d)(?:(\d{1,3})d)?(?:t(?:(\d{1,3})h)?(?:(\d{1,4})m)?)?",
+        lambda m: [Length(Amount(0, int(m[1] or 0), int(m[2] or 0) * 60 + int(m[3] or 0)))] if m.lastindex else None,
+        weak=True,
+    ),
+    Rule(r"(\d\d?)/(\d\d?)(?:/(\d{4}|\d\d))?(?!/\d)", _slashed),
+    Rule(r"(\d\d?)-(\d\d?)-(\d{4})", _slashed),
+    Rule(r"(\d\d?)\.(0?[1-9]|1[0-2])\.(\d{4}|\d\d(?![:.]\d))?", lambda m: [Date(int(m[1]), int(m[2]), _year(m[3]))]),
+    Rule(rf"(\d\d?)\.([1-9]){ALONE}", lambda m: [Date(int(m[1]), int(m[2]))], weak=True),
+    Rule(rf"(\d\d?)\.(\d\d){ALONE}", _dotted, weak=True),
+    Rule(r"(\d\d?):(\d\d)(?::(\d\d))?(?:h|-?ish)?", lambda m: [clock(m[1], m[2], m[3])]),
+    Rule(
+        rf"([01]\d|2[0-3])([0-5][05])(?: ?(?:h|hrs))?{ALONE}", lambda m: [ClockTime(int(m[1]), int(m[2]), True)], True
+    ),
+    Rule(rf"(\d\d?)(?:-?ish)?{ALONE}", _bare, weak=True),
+    means(r"[-–—~]+|\.\.+|/(?=\d{4}-|p)", Mark.THROUGH),
+    means(r"-+>|→|=>", Mark.TO),
+    means(r"@", Mark.AT),
+    means(r"[,.;:!?()\"'“”、。]", Mark.FILLER),
+]

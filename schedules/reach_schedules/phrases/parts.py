@@ -1,0 +1,169 @@
+"""The pieces that a phrase is made of, whatever its language."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import tzinfo
+from enum import Enum, auto
+from typing import Literal
+
+
+@dataclass(frozen=True)
+class Date:
+    day: int | None
+    """None for the whole month."""
+    month: int | None = None
+    year: int | None = None
+    either_order: bool = False
+    """Written like 03/04, where day and month may be the other way round."""
+
+
+@dataclass(frozen=True)
+class Weekday:
+    number: int
+    """Monday is 0."""
+    which: Literal["nearest", "coming", "next", "last"] = "nearest"
+
+
+@dataclass(frozen=True)
+class NearDay:
+    """Today, or a day that has a name of its own, such as tomorrow."""
+
+    offset: int
+
+
+@dataclass(frozen=True)
+class Period:
+    unit: Literal["week", "weekend", "month", "year", "days"]
+    offset: int = 0
+    """How many from the present one. For "days", how many from today on, or up to today if negative."""
+
+
+@dataclass(frozen=True)
+class Edge:
+    """Which part of a period or month."""
+
+    which: Literal["start", "end", "rest"]
+
+
+class DayPart(Enum):
+    """A part of the day, as the hours that it starts and ends at."""
+
+    SMALL_HOURS = (0, 6)
+    MORNING = (0, 12)
+    MIDDAY = (12, 14)
+    AFTERNOON = (12, 18)
+    EVENING = (17, 24)
+
+
+@dataclass(frozen=True)
+class ClockTime:
+    hour: int
+    """24 is the midnight that ends the day."""
+    minute: int = 0
+    settled: bool = False
+    """True when the hour is on the 24-hour clock, and false when it may be before or after noon."""
+    second: int = 0
+    early: int = 0
+    """Minutes before that time, as in "quarter to one"."""
+
+
+@dataclass(frozen=True)
+class Amount:
+    """Months and days are counted on the calendar, and minutes as they pass."""
+
+    months: int = 0
+    days: int = 0
+    minutes: int = 0
+
+    def __neg__(self) -> "Amount":
+        return Amount(-self.months, -self.days, -self.minutes)
+
+    def __add__(self, other: "Amount") -> "Amount":
+        return Amount(self.months + other.months, self.days + other.days, self.minutes + other.minutes)
+
+
+@dataclass(frozen=True)
+class Length:
+    amount: Amount
+    stated: bool = True
+    """False for a bare "an hour", which in a move could also be a delay."""
+
+
+@dataclass(frozen=True)
+class Offset:
+    amount: Amount
+    origin: Literal["now", "event", "day"]
+    """As in "in an hour", "an hour later" and "a week from friday"."""
+
+
+@dataclass(frozen=True)
+class Zone:
+    zone: tzinfo
+
+
+@dataclass(frozen=True)
+class DateOrTime:
+    """Written like 18.03."""
+
+    date: Date
+    time: ClockTime
+
+
+@dataclass(frozen=True)
+class Unclear:
+    """Words that people use in two senses."""
+
+    question: str
+    choices: tuple[str, ...] = ()
+
+
+class Mark(Enum):
+    AT = auto()
+    ON = auto()
+    FILLER = auto()
+    FROM = auto()
+    BETWEEN = auto()
+    AND = auto()
+    TO = auto()
+    THROUGH = auto()
+    UNTIL = auto()
+    AFTER = auto()
+    BEFORE = auto()
+    NOW = auto()
+    SAME_TIME = auto()
+    SAME_DAY = auto()
+    ALL_DAY = auto()
+
+
+Part = (
+    Date
+    | Weekday
+    | NearDay
+    | Period
+    | Edge
+    | DayPart
+    | ClockTime
+    | Length
+    | Offset
+    | Zone
+    | DateOrTime
+    | Unclear
+    | Mark
+)
+Reader = Callable[[re.Match[str]], list[Part] | None]
+
+
+@dataclass(frozen=True)
+class Rule:
+    """A pattern over lower-case text in which a space stands for any run of spaces, and what a match means."""
+
+    pattern: str
+    read: Reader
+    """Returns None to turn a match down."""
+    weak: bool = False
+    """True for what is often no time at all, such as "sun" or "4": in a sentence it counts only with support."""
+
+
+def means(pattern: str, *parts: Part, weak: bool = False) -> Rule:
+    return Rule(pattern, lambda _: list(parts), weak)

@@ -1,0 +1,33 @@
+"""One piece of a phrase by itself: a time of day, a weekday or a length."""
+
+from datetime import datetime, time, timedelta
+
+from reach_schedules.phrases.errors import PhraseError
+from reach_schedules.phrases.hours import DAY, start_time
+from reach_schedules.phrases.said import Side, hear
+
+
+def read_clock(text: str) -> time:
+    """The time of day in "at 9", "7:30pm", "8 in the evening" or "下午三点半"."""
+    said = hear(f"at {text}")
+    side = said.start
+    if not side.clock or side != Side(clock=side.clock, part=side.part) or said.end or said.length or said.zone:
+        raise PhraseError(f'"{text}" is not a time of day. Say it like "9am" or "14:30".')
+    return (datetime.min + start_time(side) % DAY).time()
+
+
+def read_weekday(text: str) -> int:
+    """The number of "fri", "Mondays" or "周三", where Monday is 0."""
+    said = hear(text)
+    weekday = said.start.weekday
+    if not weekday or said.start != Side(weekday=weekday) or said.end or said.length:
+        raise PhraseError(f'"{text}" is not a weekday.')
+    return weekday.number
+
+
+def read_length(text: str) -> timedelta:
+    """The length of "45 min", "for an hour and a half" or "半小时"."""
+    said = hear(text)
+    if not said.length or said.length.amount.months or not said.start.empty:
+        raise PhraseError(f'"{text}" is not a length of time. Say it like "45 minutes".')
+    return timedelta(said.length.amount.days, minutes=said.length.amount.minutes)
