@@ -11,6 +11,7 @@ from datetime import date, datetime
 
 from reach_connectors.errors import ConnectorError, Problem, Stale
 from reach_connectors.passages import Text
+from reach_connectors.text import Encoding
 from reach_connectors.textfiles import TextFile, TextFiles
 from reach_connectors.todos.model import Todo
 from reach_connectors.todos.protocol import TodoChange
@@ -50,6 +51,11 @@ def one_line(title: str) -> str:
     return " ".join(re.sub(r"[\x00-\x1f\x7f-\x9f\ufeff]", " ", title).split())
 
 
+def doubts(key: str, encoding: Encoding) -> list[str]:
+    doubt = f"{key} is not UTF-8, so its encoding is a guess ({encoding.name}). Save it as UTF-8 to be sure."
+    return [doubt] if encoding.guessed else []
+
+
 class LineList(ABC):
     """A `TodoList` over text files. A change is previewed by reading the text as it would be."""
 
@@ -62,7 +68,7 @@ class LineList(ABC):
         """The file for new todos."""
 
     @abstractmethod
-    def _read(self) -> tuple[list[Todo], list[Problem]]: ...
+    async def read(self) -> tuple[list[Todo], list[Problem]]: ...
 
     @abstractmethod
     def _entries(self, text: Text) -> Iterator[tuple[int, Entry]]:
@@ -77,9 +83,6 @@ class LineList(ABC):
 
     @abstractmethod
     def _rescheduled(self, text: Text, line: int, due: date) -> Rewrite: ...
-
-    async def read(self) -> tuple[list[Todo], list[Problem]]:
-        return await asyncio.to_thread(self._read)
 
     async def add(self, title: str, due: datetime | date | None, now: datetime) -> TodoChange:
         change = await asyncio.to_thread(self._add, one_line(title), due and _day(due, now), now.date())

@@ -1,8 +1,8 @@
 """The checkboxes in a folder of Markdown notes, or in one note."""
 
+import asyncio
 import os
 import re
-import threading
 import time
 from collections.abc import Iterator
 from contextlib import suppress
@@ -13,18 +13,20 @@ from typing import NamedTuple
 from reach_connectors import files
 from reach_connectors.errors import ConnectorError, Problem
 from reach_connectors.passages import Text
-from reach_connectors.text import decode
+from reach_connectors.text import decode_with_encoding
 from reach_connectors.textfiles import TextFiles
 from reach_connectors.todos import checkbox
 from reach_connectors.todos.checkbox import Checkbox
-from reach_connectors.todos.lines import Entry, LineList, Rewrite
+from reach_connectors.todos.lines import Entry, LineList, Rewrite, doubts
 from reach_connectors.todos.model import Todo
 from reach_connectors.todos.prose import prose_lines
 
 SUFFIXES = (".md", ".markdown")
 NEW_TODOS = "Todos.md"
 """Where a folder takes new todos."""
-LARGEST_NOTE = 16 * 2**20
+LARGEST_NOTE = 10 * 2**20
+BATCH = 200
+"""Notes parsed in one go, which is all that a cancelled read still finishes."""
 RETURN_WAIT = 0.3
 """Seconds that a note with open todos gets to come back, in case it is only being replaced."""
 SETTLED_NS = 50_000_000
@@ -52,19 +54,33 @@ class MarkdownTodos(LineList):
         self.takes_new = which != "none"
         self._which = which
         self._notes: dict[str, _Note] = {}
-        self._reading = threading.Lock()
+        self._reading = asyncio.Lock()
 
-    def _read(self) -> tuple[list[Todo], list[Problem]]:
+    async def read(self) -> tuple[list[Todo], list[Problem]]:
         if self._which == "none":
             return [], []
-        with self._reading:
+        async with self._reading:
+            changed, faults = await asyncio.to_thread(self._look)
+            for start in range(0, len(changed), BATCH):
+                self._notes |= await asyncio.to_thread(self._parse, changed[start : start + BATCH])
+            notes = [
+                note for _, note in sorted(item for item in self._notes.items() if item[1].todos or item[1].problem)
+            ]
+        faults += [note.problem for note in notes if note.problem]
+        return [todo for note in notes for todo in note.todos], [Problem(self.name, fault) for fault in faults]
+
+    def _look(self) -> tuple[list[tuple[str, Stamp]], list[str]]:
+        """Forget the notes that are gone, and list those that are new or changed."""
+        stamps, faults = self._scan()
+        known = self._notes.copy()
+        if any(not todo.done for key in known.keys() - stamps for todo in known[key].todos):
+            time.sleep(RETURN_WAIT)
             stamps, faults = self._scan()
-            if any(not todo.done for key in self._notes.keys() - stamps for todo in self._notes[key].todos):
-                time.sleep(RETURN_WAIT)
-                stamps, faults = self._scan()
-            self._notes = notes = {key: self._note(key, stamps[key]) for key in sorted(stamps)}
-        faults += [note.problem for note in notes.values() if note.problem]
-        return [todo for note in notes.values() for todo in note.todos], [Problem(self.name, each) for each in faults]
+        self._notes = {key: note for key, note in known.items() if note.stamp == stamps.get(key, ())}
+        return [(key, stamp) for key, stamp in stamps.items() if key not in self._notes], faults
+
+    def _parse(self, changed: list[tuple[str, Stamp]]) -> dict[str, _Note]:
+        return {key: self._note(key, stamp) for key, stamp in changed}
 
     def _scan(self) -> tuple[dict[str, Stamp], list[str]]:
         stamps: dict[str, Stamp] = {}
@@ -75,7 +91,7 @@ class MarkdownTodos(LineList):
                 if only := self.files.only:
                     return {only: _stamp(self.files.path(only).stat())}, []
                 with os.scandir(self.files.folder / prefix) as entries:
-                    for entry in (entry for entry in entries if not entry.name.startswith(".")):
+                    for entry in (entry for entry in entries if entry.name[0] != "." and entry.name != "node_modules"):
                         if entry.is_dir(follow_symlinks=False):
                             waiting.append(f"{prefix}{entry.name}/")
                         elif entry.name.lower().endswith(SUFFIXES) and not entry.is_symlink():
@@ -86,16 +102,17 @@ class MarkdownTodos(LineList):
         return stamps, faults
 
     def _note(self, key: str, stamp: Stamp) -> _Note:
-        known = self._notes.get(key)
-        if known and known.stamp == stamp:
-            return known
         kept = stamp if abs(time.time_ns() - stamp[0]) > SETTLED_NS else None
         try:
-            data = files.read(self.files.folder / key, expected=bool(known and known.todos), limit=LARGEST_NOTE) or b""
+            data = files.read(self.files.folder / key, limit=LARGEST_NOTE)
+            if data is None:
+                return _Note(None, problem=f"The todos in {key} are left out: it went away while it was being read.")
             if not _MAY_HOLD_A_BOX.search(data):
                 return _Note(kept)
             key.encode()
-            return _Note(kept, tuple(self._todos(key, Text.parse(decode(data)))))
+            text, encoding = decode_with_encoding(data)
+            todos = tuple(self._todos(key, Text.parse(text)))
+            return _Note(kept, todos, "".join(doubts(key, encoding)) if todos else "")
         except UnicodeEncodeError:
             return _Note(kept, problem=f"The todos in {key!a} are left out: its name is not UTF-8. Rename it.")
         except ConnectorError as error:

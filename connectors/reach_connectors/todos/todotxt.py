@@ -1,5 +1,6 @@
 """A todo.txt file, with the `due:`, `t:` and `rec:` tags that its clients share."""
 
+import asyncio
 import re
 from collections.abc import Iterator
 from datetime import date, timedelta
@@ -10,7 +11,7 @@ from dateutil.relativedelta import relativedelta
 from reach_connectors.errors import ConnectorError, Problem
 from reach_connectors.passages import Text
 from reach_connectors.textfiles import TextFiles
-from reach_connectors.todos.lines import DATE, Entry, LineList, Rewrite, read_date
+from reach_connectors.todos.lines import DATE, Entry, LineList, Rewrite, doubts, read_date
 from reach_connectors.todos.model import Todo
 
 _HEAD = re.compile(
@@ -104,6 +105,9 @@ class TodoTxt(LineList):
         self._existed = False
         self._parsed: tuple[bytes, list[Todo]] = (b"", [])
 
+    async def read(self) -> tuple[list[Todo], list[Problem]]:
+        return await asyncio.to_thread(self._read)
+
     def _read(self) -> tuple[list[Todo], list[Problem]]:
         try:
             file = self.files.open(self._home, expected=self._existed)
@@ -114,7 +118,7 @@ class TodoTxt(LineList):
             return [], [Problem(self.name, f"{self.files.path(self._home)} does not exist. Adding a todo creates it.")]
         if file.data != self._parsed[0]:
             self._parsed = (file.data, self._todos(file.key, file.text))
-        return list(self._parsed[1]), []
+        return list(self._parsed[1]), [Problem(self.name, doubt) for doubt in doubts(file.key, file.encoding)]
 
     def _entries(self, text: Text) -> Iterator[tuple[int, Entry]]:
         return ((number, entry) for number, line in enumerate(text.lines, 1) if (entry := parse(line)))

@@ -1,0 +1,85 @@
+"""All of the person's todo lists: todo files, calendars and the checkboxes in notes."""
+
+import asyncio
+from pathlib import Path
+
+from reach_connectors.errors import ConnectorError
+from reach_connectors.patches import Writable
+from reach_connectors.todos.lines import LineList
+from reach_connectors.todos.markdown import SUFFIXES, MarkdownTodos
+from reach_connectors.todos.model import Todo
+from reach_connectors.todos.protocol import TodoList
+from reach_connectors.todos.todotxt import TodoTxt
+from reach_daemon.config.settings import Settings
+from reach_daemon.errors import NotFound, SettingsError, Unavailable
+from reach_daemon.sources.calendars import Calendars
+from reach_daemon.sources.notes import Notes
+from reach_daemon.wire.base import Problem
+
+
+class Todos:
+    def __init__(self, settings: Settings, calendars: Calendars, notes: Notes) -> None:
+        paths = list(dict.fromkeys(entry.path for entry in settings.todos))
+        self._files = [_open(path, paths) for path in paths]
+        self._default = settings.defaults.todos
+        self._calendars = calendars
+        self._notes = notes
+
+    async def read(self) -> tuple[list[Todo], list[Problem]]:
+        """Every todo, done ones included, and what could not be read."""
+        todos: dict[str, Todo] = {}
+        problems = []
+        for found, faults in await asyncio.gather(*(each.read() for each in self._lists())):
+            for todo in found:
+                todos.setdefault(todo.id, todo)  # a file can be in two lists, such as a folder inside another
+            problems += [Problem.model_validate(fault) for fault in faults]
+        return list(todos.values()), list(dict.fromkeys(problems))
+
+    async def holder(self, todo: Todo) -> TodoList:
+        """The list that a todo is in."""
+        named = [each for each in self._lists() if each.name == todo.source]
+        for each in named:
+            if len(named) == 1 or any(other.id == todo.id for other in (await each.read())[0]):
+                return each
+        raise NotFound(f'"{todo.title}" is no longer in {todo.source}.')
+
+    async def default(self) -> TodoList:
+        """Where new todos go: the list that `[defaults]` names, else the first todo file, else a calendar."""
+        if not self._choices():
+            await self._calendars.refresh()  # an account's calendars are not known before its first sync
+        if choices := self._choices():
+            return choices[0]
+        if self._default is None:
+            raise Unavailable("No list takes new todos now. Add a [[todos]] file to reach.toml, or run `reach sync`.")
+        names = ", ".join(f'"{each.name}"' for each in self._lists() if each.takes_new) or "none"
+        raise SettingsError(f'[defaults] todos = "{self._default}" names no list that takes todos. These do: {names}.')
+
+    async def sync(self) -> list[Problem]:
+        return (await self.read())[1]
+
+    async def run(self) -> None:
+        """Each read looks at the files itself, so the only background work is to make the first one quick."""
+        await self.read()
+        await asyncio.Event().wait()
+
+    def writable(self, source: str) -> Writable:
+        for each in (*self._files, *self._notes.todo_lists()):
+            if isinstance(each, LineList) and each.files.source == source:
+                return each.files
+        raise ConnectorError(f"{source.removeprefix('todos:')} is no longer a todo list in the settings.")
+
+    def _lists(self) -> list[TodoList]:
+        return [*self._files, *self._calendars.todo_lists(), *self._notes.todo_lists()]
+
+    def _choices(self) -> list[TodoList]:
+        if self._default is None:
+            return [each for each in (*self._files, *self._calendars.todo_lists()) if each.takes_new]
+        return [each for each in self._lists() if each.takes_new and self._default in (each.name, Path(each.name).stem)]
+
+
+def _open(path: Path, paths: list[Path]) -> LineList:
+    """A list is called by its file's name, with as many folders in front as it takes to tell it from the others."""
+    endings = (path.parts[-depth:] for depth in range(1, len(path.parts) + 1))
+    own = next((end for end in endings if sum(other.parts[-len(end) :] == end for other in paths) == 1), path.parts)
+    name = str(Path(*own))
+    return MarkdownTodos(name, path) if path.suffix.lower() in SUFFIXES else TodoTxt(name, path)

@@ -1,0 +1,19 @@
+"""Applying and undoing patches the way the gateway does."""
+
+from hypothesis import HealthCheck, settings
+
+seeded = settings(
+    derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck), max_examples=80
+)
+
+
+async def apply(writable, *patches):
+    written = []
+    for patch in patches:
+        written.append(await writable.rebase(patch))
+        await writable.write(written[-1])
+    return written
+
+
+async def undo(writable, written):
+    return await apply(writable, *(patch.inverse() for patch in reversed(written)))
