@@ -79,7 +79,7 @@ async def open_app(home: Home, settings: Settings) -> AsyncIterator[App]:
 
         calendars = Calendars(settings, home, cache, secrets, feed, clock)
         notes = Notes(settings, home, cache, feed, clock)
-        todos = Todos(settings, calendars, notes, clock)
+        todos = Todos(settings, calendars, notes)
         sources = Sources(calendars, notes, todos)
         model = ModelAccess(settings.model, secrets)
 
