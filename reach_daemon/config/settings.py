@@ -1,11 +1,23 @@
 """Every key of reach.toml."""
 
-from typing import Literal, Self
+from typing import Annotated, Literal, Self
 from urllib.parse import urlsplit
 
-from pydantic import BaseModel, ConfigDict, Field, model_validator
+from pydantic import BaseModel, ConfigDict, Field, StringConstraints, model_validator
 
-from reach_daemon.config.values import FilePath, Hours, Secret, TodoFilter, Url, Weekdays, When, Zone, machine_zone
+from reach_daemon.config.values import (
+    FilePath,
+    Hours,
+    JobName,
+    QuietHours,
+    Secret,
+    TodoFilter,
+    Url,
+    Weekdays,
+    When,
+    Zone,
+    machine_zone,
+)
 
 
 class Section(BaseModel):
@@ -22,6 +34,49 @@ class Me(Section):
 class BriefingSettings(Section):
     when: When = "30 7 * * *"
     enabled: bool = True
+    daily_note: str | None = None
+    """The path of the note that each briefing is added to, with strftime's codes for the day."""
+
+
+class ConflictWatchSettings(Section):
+    enabled: bool = True
+    days: int = Field(default=14, ge=1, le=366)
+
+
+class MeetingPrepSettings(Section):
+    enabled: bool = False
+    minutes: int = Field(default=15, ge=1, le=1440)
+
+
+class WrapUpSettings(Section):
+    when: When = "0 18 * * mon-fri"
+    enabled: bool = False
+
+
+class WeeklyReviewSettings(Section):
+    when: When = "0 16 * * fri"
+    enabled: bool = False
+
+
+class JobSettings(Section):
+    name: JobName
+    when: When
+    prompt: Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=4000)]
+    tools: list[str] | None = None
+    steps: int = Field(default=6, ge=1, le=50)
+    minutes: float = Field(default=15, gt=0, le=1440)
+    catch_up_hours: float | None = Field(default=None, gt=0)
+    """A run that is later than this is skipped."""
+    enabled: bool = True
+
+
+class NotificationSettings(Section):
+    desktop: bool = True
+    urls: list[str] = []
+    """Apprise's addresses, or secrets that hold them."""
+    send: Literal["count", "content"] = "count"
+    """What leaves the machine."""
+    quiet_hours: QuietHours | None = None
 
 
 class ModelSettings(Section):
@@ -107,6 +162,12 @@ class Settings(Section):
     timezone: Zone = Field(default_factory=machine_zone)
     me: Me = Me()
     briefing: BriefingSettings = BriefingSettings()
+    conflict_watch: ConflictWatchSettings = ConflictWatchSettings()
+    meeting_prep: MeetingPrepSettings = MeetingPrepSettings()
+    wrap_up: WrapUpSettings = WrapUpSettings()
+    weekly_review: WeeklyReviewSettings = WeeklyReviewSettings()
+    jobs: list[JobSettings] = []
+    notifications: NotificationSettings = NotificationSettings()
     model: ModelSettings = ModelSettings()
     search: SearchSettings = SearchSettings()
     notes: list[NotesSettings] = []
@@ -119,8 +180,9 @@ class Settings(Section):
     tui: TuiSettings = TuiSettings()
 
     @model_validator(mode="after")
-    def _distinct_calendars(self) -> Self:
-        names = [calendar.name for calendar in self.calendars]
-        if twice := next((name for name in names if names.count(name) > 1), None):
-            raise ValueError(f'two [[calendars]] are called "{twice}"; give each a name of its own')
+    def _distinct_names(self) -> Self:
+        for heading in ("calendars", "jobs"):
+            names = [each.name for each in getattr(self, heading)]
+            if twice := next((name for name in names if names.count(name) > 1), None):
+                raise ValueError(f'two [[{heading}]] are called "{twice}"; give each a name of its own')
         return self

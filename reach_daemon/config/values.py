@@ -17,6 +17,9 @@ from reach_schedules.reading import read_schedule
 
 WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 DASH = r"\s*[-–—]\s*"
+LONGEST_JOB_NAME = 60
+KEPT_NAMES = ("briefing", "conflict-watch", "meeting-prep", "wrap-up", "weekly-review", "owner", "chat", "reach")
+"""The built-in jobs, and the callers that standing rules and the audit name."""
 
 
 class WorkHours(NamedTuple):
@@ -40,14 +43,33 @@ def _zone(value: Any) -> ZoneInfo:
         raise ValueError(f'"{value}" is not a time zone; try "{near[0] if near else "Europe/Berlin"}"') from None
 
 
-def _hours(value: Any) -> WorkHours:
+def _span(value: Any) -> tuple[time, time] | None:
     found = re.fullmatch(rf"([01]?\d|2[0-3])(?::([0-5]\d))?{DASH}([01]?\d|2[0-3])(?::([0-5]\d))?", str(value).strip())
-    if found:
-        start_hour, start_minute, end_hour, end_minute = (int(part or 0) for part in found.groups())
-        hours = WorkHours(time(start_hour, start_minute), time(end_hour, end_minute))
-        if hours.start < hours.end:
-            return hours
+    if not found:
+        return None
+    start_hour, start_minute, end_hour, end_minute = (int(part or 0) for part in found.groups())
+    return time(start_hour, start_minute), time(end_hour, end_minute)
+
+
+def _hours(value: Any) -> WorkHours:
+    if (span := _span(value)) and span[0] < span[1]:
+        return WorkHours(*span)
     raise ValueError('write a start and a later end on the 24-hour clock, like "09:00-18:00"')
+
+
+def _quiet_hours(value: Any) -> tuple[time, time]:
+    if (span := _span(value)) and span[0] != span[1]:
+        return span
+    raise ValueError('write a start and an end on the 24-hour clock, like "22:00-07:00"')
+
+
+def _job_name(value: str) -> str:
+    name = value.strip()
+    if not (0 < len(name) <= LONGEST_JOB_NAME and name.isprintable()):
+        raise ValueError(f"give the job a name of 1 to {LONGEST_JOB_NAME} characters, on one line")
+    if name in KEPT_NAMES:
+        raise ValueError(f'Reach uses the name "{name}" itself; choose another')
+    return name
 
 
 def _weekday(word: str) -> int:
@@ -108,3 +130,5 @@ Url = Annotated[str, AfterValidator(_url)]
 Secret = Annotated[str, AfterValidator(_secret)]
 TodoFilter = Annotated[str, AfterValidator(_todo_filter)]
 When = Annotated[str, AfterValidator(_schedule)]
+JobName = Annotated[str, AfterValidator(_job_name)]
+QuietHours = Annotated[tuple[time, time], PlainValidator(_quiet_hours)]

@@ -11,7 +11,19 @@ from reach_daemon.sdk.transport import Transport
 from reach_daemon.wire.calls import Audit, Proposal, Proposals, Result, Tools, Verdict
 from reach_daemon.wire.chat import Answer, Conversation, Conversations, Fact, Facts, Progress
 from reach_daemon.wire.days import Agenda, Briefing, FreeSlots, Hits, Note, Todos
-from reach_daemon.wire.runs import Job, Jobs, Run, Runs, Status, Synced, Update
+from reach_daemon.wire.runs import (
+    Job,
+    Jobs,
+    Notifications,
+    Reminder,
+    Reminders,
+    Run,
+    Runs,
+    Status,
+    Synced,
+    Times,
+    Update,
+)
 
 
 class Client:
@@ -137,6 +149,18 @@ class Client:
     def jobs(self) -> Jobs:
         return Jobs.model_validate(self._send("GET", "/jobs"))
 
+    def add_job(self, name: str, when: str, prompt: str, **limits: Any) -> Job:
+        """`limits` are `tools`, `steps` and `minutes`, as in the settings' `[[jobs]]`."""
+        given = {key: value for key, value in limits.items() if value is not None}
+        return Job.model_validate(self._send("POST", "/jobs", {"name": name, "when": when, "prompt": prompt, **given}))
+
+    def remove_job(self, name: str) -> Job:
+        return Job.model_validate(self._send("DELETE", _path("jobs", name)))
+
+    def preview(self, when: str, after: str | None = None, count: int | None = None) -> Times:
+        """A schedule in words, with its next times."""
+        return Times.model_validate(self._send("GET", "/schedule", when=when, after=after, count=count))
+
     def run_job(self, name: str) -> Run:
         return Run.model_validate(self._send("POST", _path("jobs", name, "run")))
 
@@ -152,6 +176,22 @@ class Client:
 
     def run(self, run_id: str) -> Run:
         return Run.model_validate(self._send("GET", _path("runs", run_id)))
+
+    # Reminders and notifications
+
+    def reminders(self) -> Reminders:
+        return Reminders.model_validate(self._send("GET", "/reminders"))
+
+    def snooze_reminder(self, which: str, when: str = "in 10 minutes") -> Reminder:
+        """`which` is an id, or words of the text."""
+        return Reminder.model_validate(self._send("POST", _path("reminders", which, "snooze"), {"when": when}))
+
+    def cancel_reminder(self, which: str) -> Reminder:
+        return Reminder.model_validate(self._send("DELETE", _path("reminders", which)))
+
+    def notifications(self) -> Notifications:
+        """The newest first."""
+        return Notifications.model_validate(self._send("GET", "/notifications"))
 
     # Chat
 

@@ -18,6 +18,8 @@ MODULES = {
     "days": ("brief", "agenda", "todos", "search", "sync"),
     "chat": ("ask", "conversations", "memory"),
     "inbox": ("inbox", "undo"),
+    "jobs": ("jobs", "runs"),
+    "reminders": ("reminders", "notifications"),
     "tools": ("call", "tools"),
     "audit": ("audit",),
     "demo": ("demo",),

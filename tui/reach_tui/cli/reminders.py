@@ -1,0 +1,72 @@
+"""The commands for reminders and notifications."""
+
+from textwrap import indent
+from typing import Annotated
+
+import typer
+
+from reach_daemon.wire.runs import Notifications, Reminder, Reminders
+from reach_tui.cli.options import Json, completing, examples
+from reach_tui.cli.output import say, styled, table
+from reach_tui.cli.reporting import reporting
+from reach_tui.text import one_line, spell_moment
+
+app, reminders = typer.Typer(), typer.Typer()
+app.add_typer(reminders, name="reminders")
+
+_ids = completing(lambda client: [(each.id, each.text) for each in client.reminders().reminders])
+Which = Annotated[str, typer.Argument(metavar="ID", help="Its id, or words of its text.", autocompletion=_ids)]
+
+
+@reminders.callback(invoke_without_command=True, epilog=examples('reach ask "remind me to call Ana at 5pm"'))
+def listing(context: typer.Context, as_json: Json = False) -> None:
+    """Show the reminders that wait, and those that rang in the last week."""
+    if context.invoked_subcommand is None:
+        with reporting(as_json, Reminders) as out:
+            out.show(out.client.reminders(), _draw_reminders)
+
+
+@reminders.command(epilog=examples("reach reminders snooze 3f2a9c1d", 'reach reminders snooze ana "tomorrow 9am"'))
+def snooze(
+    which: Which, when: Annotated[str, typer.Argument(metavar="[WHEN]")] = "in 10 minutes", as_json: Json = False
+) -> None:
+    """Have a reminder ring later, or again."""
+    with reporting(as_json, Reminder) as out:
+        later = out.client.snooze_reminder(which, when)
+        out.show(later, lambda _: say(f"It rings on {spell_moment(later.due)}: {one_line(later.text)}"))
+
+
+@reminders.command(epilog=examples("reach reminders cancel 3f2a9c1d"))
+def cancel(which: Which, as_json: Json = False) -> None:
+    """Remove a reminder."""
+    with reporting(as_json, Reminder) as out:
+        out.show(out.client.cancel_reminder(which), lambda gone: say(f"Cancelled: {one_line(gone.text)}"))
+
+
+@app.command(epilog=examples("reach notifications"))
+def notifications(as_json: Json = False) -> None:
+    """Show the latest notifications, and whether each arrived."""
+    with reporting(as_json, Notifications) as out:
+        out.show(out.client.notifications(), _draw_notifications)
+
+
+def _draw_reminders(found: Reminders) -> None:
+    rows = [
+        (styled(each.id, "cyan"), spell_moment(each.due), "rang" if each.fired else "waits", each.text)
+        for each in found.reminders
+    ]
+    table(("Id", "When", "State", "Text"), rows, 'There are no reminders. Try `reach ask "remind me to ..."`.')
+
+
+def _draw_notifications(found: Notifications) -> None:
+    """Oldest first, and each once, with what became of it in each place."""
+    fates: dict[tuple[str, str], list[str]] = {}
+    for each in reversed(found.notifications):
+        heading = f"{spell_moment(each.created)}  {one_line(each.title)}"
+        fates.setdefault((heading, each.body), []).append(f"{each.channel}: {each.status}. {each.error}".strip())
+    for (heading, body), places in fates.items():
+        say(heading, "bold")
+        say(indent(body, "  "))
+        say(indent("\n".join(places), "  "), "dim")
+    if not fates:
+        say("There are no notifications yet.")
