@@ -23,6 +23,8 @@ MODULES = {
     "tools": ("call", "tools"),
     "audit": ("audit",),
     "demo": ("demo",),
+    "setup": ("init",),
+    "care": ("doctor", "service", "backup", "restore"),
     "daemon": ("daemon",),
 }
 EXAMPLES = examples("reach demo", "reach init", "reach brief", 'reach ask "move the dentist to friday 3pm"')

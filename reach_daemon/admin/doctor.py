@@ -1,0 +1,196 @@
+"""Checks each part of a home, as far as the ones before it allow, and gives the fix for each fault."""
+
+import asyncio
+import json
+import time
+from collections.abc import Callable, Iterator
+from datetime import timedelta
+from typing import Any
+
+from reach_daemon.admin import service
+from reach_daemon.config.loading import load_settings
+from reach_daemon.config.secrets import Secrets
+from reach_daemon.config.settings import ModelSettings, Settings
+from reach_daemon.errors import ReachError
+from reach_daemon.models.access import ModelAccess
+from reach_daemon.models.ollama import SUGGESTED
+from reach_daemon.models.protocol import USUAL_WINDOW, Line, Prompt
+from reach_daemon.paths import Home
+from reach_daemon.sdk import Client, launch
+from reach_daemon.store.schema import Unusable, usable_version
+from reach_daemon.wire.base import Problem
+from reach_daemon.wire.calls import ToolInfo
+from reach_daemon.wire.care import Check
+
+LATE = timedelta(minutes=5)
+MOST_PROBLEMS = 5
+QUERY = {"type": "object", "properties": {"query": {"type": "string"}}, "required": ["query"]}
+SEARCH = ToolInfo(name="search_notes", description="Search the notes.", level="read", parameters=QUERY)
+GUIDED_CALL = {
+    "type": "object",
+    "properties": {"tool": {"enum": [SEARCH.name]}, "arguments": QUERY},
+    "required": ["tool", "arguments"],
+}
+
+
+def examine(client: Client) -> Iterator[Check]:
+    """Each check as it ends. Starts the daemon, and changes none of the person's data."""
+    home = client.home
+    try:
+        settings = load_settings(home.settings)
+    except ReachError as error:
+        yield _fault("settings", str(error), "Edit the file, or write a new one with `reach init`.")
+        yield from _guarded("database", lambda: _database(home))
+        return
+    yield _settings(home, settings)
+    for name, check in (("database", lambda: _database(home)), ("daemon", lambda: _daemon(client))):
+        yield from (found := list(_guarded(name, check)))
+        if any(one.status == "fault" for one in found):
+            break
+    else:
+        yield from _guarded("audit", lambda: _audit(client))
+        yield from _guarded("sources", lambda: _sources(client, settings))
+        yield from _guarded("index", lambda: _index(client, settings))
+        yield from _guarded("scheduler", lambda: _scheduler(client))
+    yield asyncio.run(_model(settings.model))
+
+
+def _guarded(name: str, check: Callable[[], Iterator[Check]]) -> Iterator[Check]:
+    try:
+        yield from check()
+    except ReachError as error:
+        yield _fault(name, str(error), "" if "`" in str(error) else "Run `reach daemon stop`, then check again.")
+
+
+def _settings(home: Home, settings: Settings) -> Check:
+    if not home.settings.exists():
+        return _warning("settings", f"There is no {home.settings}, so Reach has no sources.", "Run `reach init`.")
+    return _ok("settings", f"{home.settings}, in the zone {settings.timezone}")
+
+
+def _database(home: Home) -> Iterator[Check]:
+    if home.records.exists():
+        usable_version(home.records, "records")
+        yield _ok("database", f"{home.records} is sound ({home.records.stat().st_size / 2**20:.1f} MB)")
+    else:
+        yield _ok("database", f"{home.records} is made at the first start")
+    try:
+        if home.cache.exists():
+            usable_version(home.cache, "cache")
+    except Unusable as error:
+        launch.stop(home)
+        yield _warning("cache", str(error), "None is needed: the daemon restarts now and builds it again.")
+
+
+def _daemon(client: Client) -> Iterator[Check]:
+    status = client.status()
+    yield _ok("daemon", f"Reach {status.version} runs as process {status.pid}; its log is {client.home.log}")
+    if client.settings_problem:
+        yield _fault("settings", client.settings_problem, "Edit the file; the last good settings stay in force.")
+
+
+def _audit(client: Client) -> Iterator[Check]:
+    verdict = client.verify_audit()
+    fix = "If you did not edit the database yourself, bring back a backup with `reach restore FILE`."
+    yield _ok("audit", verdict.message) if verdict.intact else _fault("audit", verdict.message, fix)
+
+
+def _sources(client: Client, settings: Settings) -> Iterator[Check]:
+    """A source that cannot be read at all is a fault; single items that cannot are warnings."""
+    synced, agenda, todos = client.sync(), client.agenda(), client.todos()
+    problems = list(dict.fromkeys([*synced.problems, *agenda.problems, *todos.problems]))
+    sources = [("calendar", calendar.name, calendar.path) for calendar in settings.calendars]
+    sources += [("notes", notes.path.name, notes.path) for notes in settings.notes]
+    sources += [("todos", file.path.name, file.path) for file in settings.todos]
+    for kind, name, path in sources:
+        own = [p for p in problems if name in (p.source, p.source.partition("/")[0]) or f"{path}" in p.message]
+        problems = [problem for problem in problems if problem not in own]
+        if path and not path.exists():
+            yield _fault(kind, f"{path} does not exist.", f"Create it, or correct its path in {client.home.settings}.")
+        elif own and not path and any(problem in synced.problems and _is_total(problem) for problem in own):
+            fix = f"Check the network, then the address and the password in {client.home.settings}."
+            yield _fault(kind, f"{name}: {_listed(own)}", fix)
+        elif own:
+            yield _warning(kind, f"{name}: {_listed(own)}", "Repair or remove what it names. The rest is read.")
+        else:
+            yield _ok(kind, f"{path or name} can be read")
+    if problems:
+        yield _warning("sources", _listed(problems), "Repair or remove what it names. The rest is read.")
+
+
+def _is_total(problem: Problem) -> bool:
+    return True
+
+
+def _listed(problems: list[Problem]) -> str:
+    more = len(problems) - MOST_PROBLEMS
+    return " ".join(problem.message for problem in problems[:MOST_PROBLEMS]) + f" And {more} more." * (more > 0)
+
+
+def _index(client: Client, settings: Settings) -> Iterator[Check]:
+    client.search("reach", 1)
+    yield _ok("index", f"current, and it answers ({settings.search.engine})" if settings.notes else "no notes to index")
+
+
+def _scheduler(client: Client) -> Iterator[Check]:
+    jobs, now = [job for job in client.jobs().jobs if not job.paused], client.status().now
+    coming = sorted((job.next, job.name) for job in jobs if job.next)
+    if coming and now and coming[0][0] < now - LATE:
+        yield _fault("scheduler", f"{coming[0][1]} is overdue.", "Run `reach daemon stop`, then `reach daemon start`.")
+    else:
+        yield _ok("scheduler", "next is {1}, {0:%a %d %b %H:%M}".format(*coming[0]) if coming else "no job is due")
+    for job in jobs:
+        if job.last and job.last.status == "failed":
+            fix = f"Remove the cause, then try it with `reach jobs run {job.name}`."
+            yield _warning("scheduler", f"{job.name} failed last time: {job.last.output}", fix)
+    if (path := service.define(client.home).path).exists():
+        yield _ok("service", str(path))
+    else:
+        yield _warning("service", "After a restart, no job runs until you use Reach.", "Run `reach service install`.")
+
+
+async def _model(settings: ModelSettings) -> Check:
+    if settings.provider == "none":
+        return _ok("model", "switched off; everything works but chat and the briefing's prose")
+    model, started = ModelAccess(settings, Secrets()), time.monotonic()
+    try:
+        abilities = await model.abilities()
+        arguments = await _trial_call(model, native=abilities.tools)
+    except ReachError as error:
+        named = settings.provider or settings.url or settings.name
+        return (_fault if named else _warning)("model", "Chat has no model that answers.", str(error))
+    found = f"{abilities.name}, with a window of {abilities.window:,} tokens"
+    style = "native" if abilities.tools else "guided"
+    if "boiler" not in str(arguments).lower():
+        other = "guided" if abilities.tools else "native"
+        fix = f'Set calling = "{other}" under [model], or use a stronger model such as {SUGGESTED}.'
+        return _fault("model", f"{found}, answers but did not make a {style} tool call.", fix)
+    if abilities.window < USUAL_WINDOW:
+        return _warning("model", f"{found}, which is small.", f"Set context = {USUAL_WINDOW} under [model].")
+    return _ok("model", f"{found}, made a {style} tool call in {time.monotonic() - started:.1f} s")
+
+
+async def _trial_call(model: ModelAccess, *, native: bool) -> Any:
+    """The arguments with which the model searches when it is asked to, or None. Nothing is run."""
+    request = Line("user", 'Search my notes for "boiler".')
+    if native:
+        reply = await model.complete(Prompt([Line("system", "Answer by calling a tool."), request], 80, [SEARCH]))
+        return next((call.arguments for call in reply.calls if call.name == SEARCH.name), None)
+    instruction = Line("system", f"Call {SEARCH.name}(query). Reply in JSON, with the keys tool and arguments.")
+    reply = await model.complete(Prompt([instruction, request], 80, schema=GUIDED_CALL))
+    try:
+        return json.loads(reply.text)["arguments"]
+    except (ValueError, KeyError, TypeError):
+        return None
+
+
+def _ok(name: str, message: str) -> Check:
+    return Check(name=name, status="ok", message=message)
+
+
+def _warning(name: str, message: str, fix: str) -> Check:
+    return Check(name=name, status="warning", message=message, fix=fix)
+
+
+def _fault(name: str, message: str, fix: str) -> Check:
+    return Check(name=name, status="fault", message=message, fix=fix)

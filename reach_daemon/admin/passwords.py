@@ -1,0 +1,65 @@
+"""Where `reach init` keeps what must stay out of the settings: the keyring, or a file that only its owner can read."""
+
+import hashlib
+import os
+import shlex
+from functools import cached_property
+from pathlib import Path
+from urllib.parse import quote
+
+import keyring
+from keyring.errors import KeyringError
+
+from reach_daemon.errors import Unavailable
+from reach_daemon.paths import Home
+
+SERVICE = "reach"
+OTHER_WAYS = "Name the secret as env:NAME or cmd:COMMAND instead, like 'cmd:pass show dav'."
+
+
+class Passwords:
+    """Nothing is stored before `store`, so a set-up that is given up leaves nothing behind."""
+
+    def __init__(self, home: Home) -> None:
+        self._home = home
+        self._held: dict[str, str] = {}
+        self.folder = home.data / "secrets"
+        self.allow_files = False
+
+    @cached_property
+    def has_keyring(self) -> bool:
+        try:
+            keyring.get_password(SERVICE, "any")
+        except KeyringError:
+            return False
+        return keyring.get_keyring().priority > 0  # the null backend answers, and keeps nothing
+
+    def reference(self, name: str) -> str:
+        """What the settings will say for a secret of this name."""
+        if self.has_keyring:
+            return f"keyring:{self._key(name)}"
+        if self.allow_files:
+            return f"cmd:cat {shlex.quote(str(self._file(name)))}"
+        raise Unavailable(f"This machine has no keyring that opens. {OTHER_WAYS}")
+
+    def hold(self, name: str, value: str) -> None:
+        self._held[name] = value
+
+    def store(self) -> None:
+        for name, value in self._held.items():
+            if self.has_keyring:
+                try:
+                    keyring.set_password(SERVICE, self._key(name), value)
+                except KeyringError as error:
+                    raise Unavailable(f"The keyring refused the secret: {error}. {OTHER_WAYS}") from error
+            else:
+                self.folder.mkdir(mode=0o700, exist_ok=True)
+                self._file(name).touch(mode=0o600)
+                self._file(name).write_text(value + "\n")
+
+    def _key(self, name: str) -> str:
+        """Homes share one keyring, and must not replace each other's entries."""
+        return f"{name}-{hashlib.sha256(os.fsencode(self._home.settings)).hexdigest()[:6]}"
+
+    def _file(self, name: str) -> Path:
+        return self.folder / f"{quote(name, safe='')}.txt"

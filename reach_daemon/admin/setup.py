@@ -1,0 +1,173 @@
+"""The settings that `reach init` collects. Each answer is tried before it is taken."""
+
+import asyncio
+import os
+import re
+import tempfile
+from datetime import datetime, timedelta
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
+
+import tomlkit
+
+from reach_connectors.notes.folders import list_notes
+from reach_daemon.admin.discovery import find_model
+from reach_daemon.admin.passwords import Passwords
+from reach_daemon.clock import Clock
+from reach_daemon.config.loading import parse_settings
+from reach_daemon.config.secrets import Secrets, is_reference
+from reach_daemon.config.settings import Settings
+from reach_daemon.errors import InvalidArguments, NotFound, ReachError, SettingsError
+from reach_daemon.paths import Home
+from reach_daemon.sdk import launch
+from reach_daemon.sources.calendars import Calendars
+from reach_daemon.store.database import open_database
+from reach_daemon.store.feed import Feed
+from reach_daemon.wire.care import Check
+
+HEADING = "# Reach's settings. A change applies as soon as you save; `reach doctor` checks it.\n\n"
+LOOK_AHEAD = timedelta(days=30)
+
+
+class Draft:
+    """Each method raises a `ReachError` that says what is wrong with the answer, and then changes nothing."""
+
+    def __init__(self, home: Home) -> None:
+        self._home = home
+        self._values: dict[str, Any] = {}
+        self.passwords = Passwords(home)
+        self.checks: list[Check] = []
+
+    def set_person(self, names: list[str], emails: list[str], timezone: str | None = None) -> None:
+        me = {key: value for key, value in (("names", names), ("emails", emails)) if value}
+        values = {key: value for key, value in (("timezone", timezone), ("me", me)) if value}
+        self._parsed(values)
+        self._values |= values
+
+    def add_notes(self, typed: str) -> Check:
+        folder = typed_path(typed)
+        if not folder.is_dir():
+            raise NotFound(f"{folder} is not a folder. Name the one that holds your Markdown notes.")
+        count = len(list_notes(folder, "", [folder]).files)
+        return self._add("notes", {"path": _portable(folder)}, f"{count:,} notes in {folder}")
+
+    def add_todos(self, typed: str) -> Check:
+        path = typed_path(typed)
+        if path.is_dir() and (path / "todo.txt").is_file():
+            path /= "todo.txt"
+        if not path.is_file():
+            raise NotFound(f"{path} is not a file. Name your todo.txt, or create an empty one first.")
+        return self._add("todos", {"path": _portable(path)}, str(path))
+
+    def add_calendar(self, entry: dict[str, str], secret: str | None = None) -> Check:
+        """`entry` holds the keys of one [[calendars]]. `secret` is its password, or the address to subscribe to."""
+        entry, known = {"name": self._free_name(entry, secret)} | entry, {}
+        if secret is not None:
+            reference = secret if is_reference(secret) else self.passwords.reference(entry["name"])
+            entry["password" if "url" in entry else "subscribe"] = reference
+            known = {} if is_reference(secret) else {reference: secret}
+        settings = self._parsed({"calendars": [entry]})
+        count, skipped = asyncio.run(_try_calendar(settings, Secrets(known)))
+        if secret is not None and known:
+            self.passwords.hold(entry["name"], secret)
+        return self._add(
+            "calendars", entry, f"{entry['name']}: {count:,} events in the next {LOOK_AHEAD.days} days", skipped
+        )
+
+    def set_model(self, url: str | None = None, name: str | None = None) -> Check:
+        """Without a URL, looks for a server on this machine."""
+        wanted = {key: value for key, value in (("url", url), ("name", name)) if value}
+        found = asyncio.run(find_model(self._parsed({"model": wanted}).model))
+        self._values["model"] = {"provider": found.provider, "url": found.url, "name": found.name}
+        return self._checked(Check(name="model", status="ok", message=f"{found.name} at {found.url}"))
+
+    def go_without_model(self, why: ReachError | None = None) -> Check:
+        """For good, or, given why none was found, until one answers."""
+        if why is None:
+            self._values["model"] = {"provider": "none"}
+        message = "None. Everything works but chat and the briefing's prose."
+        return self._checked(
+            Check(name="model", status="warning" if why else "ok", message=message, fix=str(why or ""))
+        )
+
+    def save(self) -> Path | None:
+        """Write the settings and their secrets. Returns where the earlier settings are kept, if there were any."""
+        path, previous = self._home.settings, None
+        text = HEADING + tomlkit.dumps(self._values)
+        with launch.stopped(self._home):  # a new daemon sees this shell's variables and the new secrets
+            self.passwords.store()
+            path.parent.mkdir(parents=True, exist_ok=True)
+            if path.exists():
+                previous = path.with_name(f"{path.name}.{datetime.now():%Y%m%d-%H%M%S}.bak")
+                previous.write_bytes(path.read_bytes())
+            path.write_text(text, encoding="utf-8")
+        return previous
+
+    def _add(self, section: str, entry: dict[str, str], found: str, remarks: str = "") -> Check:
+        if entry not in (entries := self._values.setdefault(section, [])):
+            entries.append(entry)
+        return self._checked(Check(name=section, status="warning" if remarks else "ok", message=found, fix=remarks))
+
+    def _checked(self, check: Check) -> Check:
+        self.checks.append(check)
+        return check
+
+    def _parsed(self, values: dict[str, Any]) -> Settings:
+        try:
+            return parse_settings(self._values | values, self._home.settings)
+        except SettingsError as error:
+            faults = (line.strip().partition(": ")[2] for line in str(error).splitlines()[1:])
+            raise InvalidArguments(f"That cannot be used: {'; '.join(faults)}.") from None
+
+    def _free_name(self, entry: dict[str, str], secret: str | None) -> str:
+        address = entry.get("url") or entry.get("subscribe") or secret or ""
+        labels = (urlsplit(address).hostname or "").split(".")[-2:-1]
+        name = Path(entry["path"]).stem if "path" in entry else next(filter(str.isalpha, labels), "calendar")
+        taken = [calendar["name"] for calendar in self._values.get("calendars", ())]
+        return next(free for free in (name, *(f"{name}-{n + 2}" for n in range(len(taken)))) if free not in taken)
+
+
+def calendar_entry(typed: str) -> dict[str, str]:
+    """The key of [[calendars]] that an address or a path belongs under."""
+    typed = typed.strip()
+    if is_reference(typed):
+        return {"subscribe": typed}
+    if "://" not in typed:
+        if (path := typed_path(typed)).exists():
+            return {"path": _portable(path)}
+        if typed.endswith(".ics") or not re.match(r"[\w-]+(\.[\w-]+)+(:\d+)?(/|$)", typed):
+            raise NotFound(f"{path} does not exist. Give a folder, an .ics file, or an address with https://.")
+        typed = f"https://{typed}"
+    try:
+        address = urlsplit(typed)
+    except ValueError as error:
+        raise InvalidArguments(f"That is not an address: {error}.") from None
+    feed = address.scheme.startswith("webcal") or address.path.lower().endswith(".ics")
+    return {"subscribe" if feed else "url": typed}
+
+
+def typed_path(typed: str) -> Path:
+    """Also as a terminal pastes a dropped folder: in quotes, or with backslashes."""
+    readings = [typed.strip(), re.sub(r"\\(.)", r"\1", typed.strip()), typed.strip().strip("'\"")]
+    paths = [Path(os.path.abspath(os.path.expanduser(reading))) for reading in readings]  # noqa: PTH100, PTH111
+    return next((path for path in paths if path.exists()), paths[-1])
+
+
+def _portable(path: Path) -> str:
+    return f"~/{path.relative_to(Path.home())}" if path.is_relative_to(Path.home()) else str(path)
+
+
+async def _try_calendar(settings: Settings, secrets: Secrets) -> tuple[int, str]:
+    """Read it as the daemon would, into a cache that is thrown away. Returns the events ahead, and what was skipped."""
+    with tempfile.TemporaryDirectory(prefix="reach-") as folder:
+        home, clock = Home.at(Path(folder)), Clock(settings.timezone)
+        home.prepare()
+        async with open_database(home.records, "records") as records, open_database(home.cache, "cache") as cache:
+            calendars = Calendars(settings, home, cache, secrets, Feed(records), clock)
+            problems = await calendars.sync()
+            span = await calendars.between(clock.now(), clock.now() + LOOK_AHEAD)
+    said = secrets.redact(" ".join(problem.message for problem in (problems or span.problems)[:3]))
+    if not span.complete:
+        raise ReachError(said)
+    return len(span.occurrences), said
