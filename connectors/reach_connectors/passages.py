@@ -3,15 +3,14 @@
 import hashlib
 import json
 import re
-import zlib
+from bisect import bisect_left
+from collections import Counter
 from dataclasses import asdict, dataclass
 from functools import cached_property
 from typing import NamedTuple
 
-CONTEXT = 6
-"""Lines on each side that tell identical passages apart."""
 LINE_END = re.compile(r"(\r\n|\n|\r)")  # str.splitlines would also split at form feeds and U+2028
-EDGE = -1
+START, END = "start", "end"
 
 
 @dataclass(frozen=True)
@@ -32,7 +31,7 @@ class Text:
 
     @cached_property
     def digest(self) -> str:
-        return hashlib.sha256("\n".join(self.lines).encode(errors="replace")).hexdigest()[:24]
+        return _digest(self.lines)
 
     def find(self, passage: list[str]) -> list[int]:
         """Where a passage starts. An empty one is found at the end, which is where new lines go."""
@@ -41,14 +40,12 @@ class Text:
         starts = (at for at, line in enumerate(self.lines) if line == passage[0])
         return [at for at in starts if self.lines[at : at + len(passage)] == passage]
 
-    def around(self, at: int, length: int) -> list[int | None]:
-        """Checksums of the lines above and below a passage."""
-        return [self._mark(n) for n in (*range(at - CONTEXT, at), *range(at + length, at + length + CONTEXT))]
-
-    def _mark(self, number: int) -> int | None:
-        if 0 <= number < len(self.lines):
-            return zlib.crc32(self.lines[number].encode(errors="replace"))
-        return EDGE if number in (-1, len(self.lines)) else None
+    @cached_property
+    def landmarks(self) -> dict[str, int]:
+        """Where each line is that occurs only once, by its digest. The start and the end count as such lines."""
+        counts = Counter(self.lines)
+        unique = {_digest([line]): at for at, line in enumerate(self.lines) if counts[line] == 1 and line.strip()}
+        return {START: -1, **unique, END: len(self.lines)}
 
     def splice(self, at: int, length: int, passage: list[str]) -> "Text":
         """Put a passage in place of some lines. It takes the line ends of its neighbours.
@@ -66,59 +63,95 @@ class Text:
 class Sighting(NamedTuple):
     """A passage among its twins, the other places with the same lines."""
 
-    digest: str
-    """Of the whole text."""
+    text: str
+    """The digest of the whole text."""
     rank: int
     places: int
-    rival: int
-    """How well the likeliest twin's surroundings match the passage's own; -1 with no twin."""
+    above: str
+    """The nearest landmark above, which is often a heading."""
+    below: str
+    lead: str
+    """The digest of the lines between the landmark above and the passage."""
+    trail: str
+    lead_length: int
+    trail_length: int
+    near_rank: int
+    """Among the twins between the two landmarks."""
+    near_places: int
+
+    @classmethod
+    def of(cls, text: Text, at: int, passage: list[str]) -> "Sighting":
+        end, places = at + len(passage), text.find(passage)
+        top, above = max((place, name) for name, place in text.landmarks.items() if place < at)
+        bottom, below = min((place, name) for name, place in text.landmarks.items() if place >= end)
+        lead, trail = text.lines[top + 1 : at], text.lines[end:bottom]
+        near = [place for place in places if top < place < bottom]
+        gaps = _digest(lead), _digest(trail), len(lead), len(trail)
+        return cls(
+            text.digest, bisect_left(places, at), len(places), above, below, *gaps, bisect_left(near, at), len(near)
+        )
+
+    def pinned(self, text: Text, passage: list[str]) -> int | None:
+        """The twin that is as far below its landmark as it was, with nothing inserted or removed around it."""
+        top, bottom = text.landmarks.get(self.above), text.landmarks.get(self.below)
+        if top is None:
+            return None
+        at = top + 1 + self.lead_length
+        same = _digest(text.lines[top + 1 : at]) == self.lead or bottom == at + len(passage) + self.trail_length
+        return at if same and text.lines[at : at + len(passage)] == passage else None
+
+    def inferred(self, text: Text, passage: list[str]) -> int | None:
+        """The twin that the count between the landmarks points to, or else the lines below it."""
+        top, bottom, places = text.landmarks.get(self.above), text.landmarks.get(self.below), text.find(passage)
+        if bottom is None:
+            return places[self.rank] if len(places) == self.places and (top is None or self.above == START) else None
+        near = [place for place in places if top is not None and top < place < bottom]
+        if len(near) == self.near_places:
+            return near[self.near_rank]
+        at = bottom - self.trail_length - len(passage)
+        same = _digest(text.lines[at + len(passage) : bottom]) == self.trail
+        return at if same and at in places and (top is None or top < at) else None
 
 
 @dataclass(frozen=True)
 class Anchor:
     """Where a change goes. It knows the passage both before and after, so it serves the inverse change too."""
 
-    context: list[int | None]
+    previous: str
+    """The digest of the line just above."""
     sightings: dict[str, Sighting]
 
     @classmethod
     def of(cls, text: Text, at: int, before: list[str], after: list[str]) -> "Anchor":
-        anchor = cls(text.around(at, len(before)), {})
-        for state, passage in ((text.splice(at, len(before), after), after), (text, before)):
-            places = state.find(passage)
-            rival = max((anchor._likeness(state, twin, passage) for twin in places if twin != at), default=-1)
-            rank = places.index(at) if at in places else 0
-            anchor.sightings[_name(passage)] = Sighting(state.digest, rank, len(places), rival)
-        return anchor
+        states = ((text.splice(at, len(before), after), after), (text, before))
+        sightings = {_digest(passage): Sighting.of(state, at, passage) for state, passage in states}
+        return cls(_digest(text.lines[:at][-1:]), sightings)
 
     @classmethod
     def load(cls, stored: str) -> "Anchor":
         fields = json.loads(stored)
-        return cls(fields["context"], {name: Sighting(*seen) for name, seen in fields["sightings"].items()})
+        return cls(fields["previous"], {name: Sighting(*seen) for name, seen in fields["sightings"].items()})
 
     def dump(self) -> str:
         return json.dumps(asdict(self), separators=(",", ":"))
 
     def seen(self, passage: list[str]) -> Sighting:
-        return self.sightings[_name(passage)]
+        return self.sightings[_digest(passage)]
 
-    def locate(self, text: Text, passage: list[str]) -> int | None:
+    def locate(self, text: Text, passage: list[str], becomes: list[str]) -> int | None:
         """Where the passage is now. None if it has changed, or can no longer be told from a twin."""
         places, seen = text.find(passage), self.seen(passage)
-        scores = [self._likeness(text, at, passage) for at in places]
-        best = max(scores, default=-1)
-        if best > seen.rival and scores.count(best) == 1:
-            return places[scores.index(best)]
-        return places[seen.rank] if len(places) == seen.places else None
+        if text.digest == seen.text or len(places) == seen.places == 1:
+            return places[seen.rank]
+        if (at := seen.pinned(text, passage)) is not None:
+            return at
+        already_changed = len(text.find(becomes)) >= self.seen(becomes).places and becomes not in ([], passage)
+        return None if already_changed else seen.inferred(text, passage)
 
     def is_at_end(self, text: Text) -> bool:
-        """Whether the text ends with the line that was above the passage."""
-        return text.around(len(text.lines), 0)[CONTEXT - 1] == self.context[CONTEXT - 1]
-
-    def _likeness(self, text: Text, at: int, passage: list[str]) -> int:
-        pairs = zip(self.context, text.around(at, len(passage)), strict=True)
-        return sum(was is not None and was == now for was, now in pairs)
+        """Whether the text ends with the line that was just above the passage."""
+        return _digest(text.lines[-1:]) == self.previous
 
 
-def _name(passage: list[str]) -> str:
-    return hashlib.sha256(json.dumps(passage).encode()).hexdigest()[:12]
+def _digest(lines: list[str]) -> str:
+    return hashlib.blake2s("\n".join([*lines, ""]).encode(errors="replace"), digest_size=8).hexdigest()

@@ -132,7 +132,7 @@ def _lines(passage: str | None) -> list[str]:
 def _locate(file: TextFile, patch: Patch) -> int:
     if file.data is None and patch.before is not None:
         raise Stale(f"{patch.key} has been moved or deleted.")
-    at = Anchor.load(patch.hint).locate(file.text, _lines(patch.before))
+    at = Anchor.load(patch.hint).locate(file.text, _lines(patch.before), _lines(patch.after))
     if at is None:
         raise Stale(f"The passage in {patch.key} has been changed or removed.")
     return at
@@ -140,15 +140,15 @@ def _locate(file: TextFile, patch: Patch) -> int:
 
 def _judge(text: Text, anchor: Anchor, old: list[str], new: list[str]) -> Outcome:
     """What became of a write to a file that may have been edited since."""
-    if text.digest == anchor.seen(new).digest:
+    if text.digest == anchor.seen(new).text:
         return "written"
-    has_old, has_new = (
-        bool(passage)
-        and len(text.find(passage)) >= anchor.seen(passage).places
-        and anchor.locate(text, passage) is not None
-        for passage in (old, new)
-    )
-    if has_old != has_new:
-        return "written" if has_new else "not_written"
-    # Other lines at the end may be the added ones, since reworded or ticked.
-    return "not_written" if not old and anchor.is_at_end(text) else "unknown"
+    has_old, has_new = _holds(text, anchor, old, new), _holds(text, anchor, new, old)
+    if has_old == has_new:
+        return "unknown"
+    return "written" if has_new else "not_written"
+
+
+def _holds(text: Text, anchor: Anchor, passage: list[str], other: list[str]) -> bool:
+    if not passage:  # any line after the old last one may be the added text, since reworded or ticked
+        return anchor.is_at_end(text) and len(text.find(other)) < anchor.seen(other).places
+    return len(text.find(passage)) >= anchor.seen(passage).places and anchor.locate(text, passage, other) is not None

@@ -44,6 +44,9 @@ def note(tmp_path, monkeypatch):
         ("a b c", 2, "c a b", "c a X"),
         ("a b c", 2, "b d a b c", "b d a X c"),
         ("t t t", 2, "t t t", "t X t"),
+        ("a t b t", 2, "A t B t", "A X B t"),
+        ("a t b t", 2, "A t b t", "A X b t"),
+        ("h t t f", 3, "h new other t f", "h new other X f"),
         ("t t t", 2, "new t t t new", "new t X t new"),
         ("h t t t f", 3, "h X t X f", "h X X X f"),
         ("mon t tue t", 4, "tue t mon t", "tue X mon t"),
@@ -72,6 +75,9 @@ async def test_a_change_elsewhere_is_not_stale(note, planned_on, line, meanwhile
         ("mon t tue t", 2, "mon tue t"),
         ("mon t tue t", 2, "mon X tue t wed t"),
         ("mon t a tue t b", 2, "tue t b"),
+        ("mon t tue t", 2, "tue t wed t"),
+        ("mon t tue t", 4, "mon t tue X wed t"),
+        ("h t t f", 3, "h new t X f"),
     ],
 )
 async def test_a_changed_target_is_stale_and_no_twin_stands_in(note, planned_on, line, meanwhile):
