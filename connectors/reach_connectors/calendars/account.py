@@ -1,0 +1,234 @@
+"""One configured place for calendars: keeps a copy of it current, and takes its patches."""
+
+import asyncio
+import logging
+import math
+import threading
+import time
+from collections.abc import Awaitable, Callable
+from concurrent.futures import Future
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime
+from functools import cached_property
+from typing import Protocol, TypeVar
+
+from reach_connectors.calendars import patching
+from reach_connectors.calendars.calendar import Calendar
+from reach_connectors.calendars.items import Viewer
+from reach_connectors.calendars.storage import Collections, Resource, Storage
+from reach_connectors.errors import ConnectorError, Problem, Stale, Unreachable
+from reach_connectors.patches import Outcome, Patch
+
+PATIENCE = 2.0
+"""Seconds for which reads wait for a server while there is a copy to answer from."""
+LONGEST_REST = 60.0
+REST_RATIO = 20
+"""Reads ask a server again once it has rested this many times as long as it took."""
+
+T = TypeVar("T")
+log = logging.getLogger(__name__)
+
+
+class Cache(Protocol):
+    async def load(self) -> tuple[Collections, float | None]:
+        """What was saved, and when it was current."""
+
+    async def save(self, collections: Collections, synced: float) -> None: ...
+
+
+@dataclass(frozen=True)
+class Remote:
+    """What an account on a server needs, and one on the disk does not."""
+
+    cache: Cache
+    timeout: float
+    rest: float = 0
+    """The fewest seconds between two pulls that reads cause."""
+    read_only: bool = False
+
+
+class Account:
+    """A `Writable`. `changed` is called after a pull or a write that changed what reads give."""
+
+    def __init__(
+        self,
+        name: str,
+        storage: Callable[[], Storage],
+        viewer: Viewer,
+        changed: Callable[["Account"], Awaitable[None]],
+        *,
+        busy: bool = True,
+        remote: Remote | None = None,
+    ) -> None:
+        self.name, self.source, self.remote = name, f"calendar:{name}", remote
+        self.calendars: list[Calendar] = []
+        self.synced: float | None = None
+        self._open, self._viewer, self._changed, self._busy = storage, viewer, changed, busy
+        self._collections: Collections = {}
+        self._failure: ConnectorError | None = None
+        self._loaded = remote is None
+        self._loading = asyncio.Lock()
+        self._turn = asyncio.Lock()
+        self._pull: asyncio.Task[None] | None = None
+        self._began = self._rested = -math.inf
+
+    @property
+    def complete(self) -> bool:
+        """False if a calendar could not be read and there is no copy of it."""
+        return self.synced is not None and all(each.resources or not each.fault for each in self._collections.values())
+
+    def may_take(self, kind: str) -> bool:
+        """An account that was never read is taken to, so that nothing goes to another one for that reason alone."""
+        if self.synced is None:
+            return not (self.remote and self.remote.read_only)
+        return any(calendar.takes(kind) for calendar in self.calendars)
+
+    def problems(self) -> list[Problem]:
+        if self._failure or self.synced is None or self._overdue():
+            why = str(self._failure or "The server has not answered yet.")
+            return [Problem(self.name, f"{why} {self._age()}")]
+        faulty = [calendar for calendar in self.calendars if calendar.collection.fault]
+        return [
+            Problem(each.name, f"{each.collection.fault} What is shown of it may be out of date.") for each in faulty
+        ]
+
+    async def glance(self) -> None:
+        """Be current enough for a read: files are looked at again, and a slow server is not waited for."""
+        if self.remote is None:
+            return await self.sync()
+        await self._load()
+        if (self._pull is None or self._pull.done()) and time.monotonic() >= self._rested:
+            self._began = time.monotonic()
+            self._pull = asyncio.create_task(self.sync())
+        if self._pull and not self._pull.done():
+            patience = self.remote.timeout + PATIENCE if self.synced is None else PATIENCE
+            await asyncio.wait([self._pull], timeout=max(self._began + patience - time.monotonic(), 0))
+        return None
+
+    async def sync(self) -> None:
+        """Pull now. A failure shows in `problems`."""
+        await self._load()
+        async with self._turn:
+            changed = await self._refresh()
+        if changed:
+            await self._changed(self)
+
+    async def close(self) -> None:
+        if self._pull:
+            self._pull.cancel()
+            await asyncio.wait([self._pull])
+
+    async def rebase(self, patch: Patch) -> Patch:
+        return await asyncio.to_thread(patching.rebase, await self._fresh(patch), patch, datetime.now(UTC))
+
+    async def outcome(self, patch: Patch) -> Outcome:
+        return await asyncio.to_thread(patching.outcome, await self._fresh(patch), patch)
+
+    async def write(self, patch: Patch) -> None:
+        async with self._turn:
+            calendar = self._calendar(patch)
+            href, text = await asyncio.to_thread(patching.rendered, calendar, patch)
+            collection = self._collections[calendar.collection.address]
+            await _detached(lambda: self._storage.put(collection, href, text))
+            # Reads must show the change even if the pull that follows fails.
+            resources = {other: kept for other, kept in collection.resources.items() if other != href}
+            resources |= {href: Resource("", text)} if text else {}
+            await self._adopt({**self._collections, collection.address: replace(collection, resources=resources)})
+            await self._refresh()
+        await self._changed(self)
+
+    @cached_property
+    def _storage(self) -> Storage:
+        return self._open()
+
+    async def _fresh(self, patch: Patch) -> Calendar:
+        await self.sync()
+        if self._failure:
+            raise type(self._failure)(f"{self.name}: {self._failure}")
+        calendar = self._calendar(patch)
+        if calendar.collection.fault:
+            raise Unreachable(f"{calendar.name}: {calendar.collection.fault}")
+        return calendar
+
+    def _calendar(self, patch: Patch) -> Calendar:
+        for calendar in self.calendars:
+            if calendar.collection.address == patching.address_of(patch):
+                return calendar
+        raise Stale(f"Its calendar is no longer in {self.name}.")
+
+    async def _load(self) -> None:
+        async with self._loading:
+            if self.remote and not self._loaded:
+                collections, synced = await self.remote.cache.load()
+                await self._adopt(collections)
+                self.synced, self._loaded = synced, True
+
+    async def _refresh(self) -> bool:
+        """Whether anything that reads give has changed."""
+        began, was = time.monotonic(), (str(self._failure), self.calendars)
+        try:
+            collections = await _detached(lambda: self._storage.pull(self._collections))
+        except ConnectorError as error:
+            self._failure = error
+        except Exception as error:  # whatever a server sends costs only its own calendars
+            log.exception("Cannot read the calendars of %s", self.name)
+            self._failure = Unreachable(f"Reach could not make sense of it ({type(error).__name__}).")
+        else:
+            await self._adopt(collections)
+            self._failure, self.synced = None, time.time()
+        if self.remote:
+            rest = min((time.monotonic() - began) * REST_RATIO, LONGEST_REST)
+            self._rested = time.monotonic() + (rest if self._failure else max(rest, self.remote.rest))
+            if self.synced and not self._failure:
+                await self.remote.cache.save(self._collections, self.synced)
+        return was != (str(self._failure), self.calendars)
+
+    async def _adopt(self, collections: Collections) -> None:
+        self.calendars = await asyncio.to_thread(self._read, collections)
+        self._collections = collections
+
+    def _read(self, collections: Collections) -> list[Calendar]:
+        """A calendar whose content is as it was stays the same object."""
+        earlier = {calendar.collection.address: calendar for calendar in self.calendars}
+        calendars: list[Calendar] = []
+        for collection in collections.values():
+            name = f"{self.name}/{collection.title}" if len(collections) > 1 and collection.title else self.name
+            if any(other.name == name for other in calendars):
+                name += f" {len(calendars) + 1}"
+            old = earlier.get(collection.address)
+            if old and old.name == name and old.holds(collection):
+                calendars.append(old)
+            else:
+                calendars.append(Calendar(name, self.source, collection, self._viewer, self._busy).read(old))
+        return calendars
+
+    def _overdue(self) -> bool:
+        return bool(self._pull and not self._pull.done() and time.monotonic() >= self._began + PATIENCE)
+
+    def _age(self) -> str:
+        if self.synced is None:
+            return "Nothing of this calendar is cached, so its events and todos are missing."
+        minutes = max(int(time.time() - self.synced) // 60, 0)
+        count, unit = next(
+            (minutes // size, unit)
+            for size, unit in ((1440, "day"), (60, "hour"), (1, "minute"))
+            if minutes >= size or size == 1
+        )
+        age = f"{count} {unit}{'s' * (count != 1)}" if count else "less than a minute"
+        when = datetime.fromtimestamp(self.synced, self._viewer.zone)
+        return f"Showing the cached copy, {age} old (from {when:%Y-%m-%d %H:%M})."
+
+
+async def _detached(work: Callable[[], T]) -> T:
+    """Like `asyncio.to_thread`, but a silent server holds up neither the shared pool nor the end of the process."""
+    future: Future[T] = Future()
+
+    def run() -> None:
+        if future.set_running_or_notify_cancel():
+            try:
+                future.set_result(work())
+            except BaseException as error:
+                future.set_exception(error)
+
+    threading.Thread(target=run, daemon=True).start()
+    return await asyncio.wrap_future(future)

@@ -1,0 +1,64 @@
+"""What every place that keeps calendars does.
+
+A storage holds collections, which the person knows as calendars. A collection holds resources, each an iCalendar
+text under an href, with an etag that changes when the text does. A resource holds one item, or all of them.
+"""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Protocol
+
+from reach_connectors.text import Encoding, decode_with_encoding
+
+LARGEST = 64 * 2**20
+"""Bytes in a calendar file or in a server's reply."""
+KINDS = frozenset({"VEVENT", "VTODO"})
+FOLD_INSIDE_CHARACTER = re.compile(rb"(?<=[\x80-\xff])(\r?\n[ \t])([\x80-\xbf]+)")
+
+
+@dataclass(frozen=True, slots=True)
+class Resource:
+    etag: str
+    """Empty if it is not known, so that the next pull reads the resource again."""
+    text: str
+    fault: str = ""
+    """Why there is no text."""
+
+
+@dataclass(frozen=True)
+class Collection:
+    address: str
+    title: str = ""
+    resources: Mapping[str, Resource] = field(default_factory=dict)
+    kinds: frozenset[str] = KINDS
+    writable: bool = True
+    token: str | None = None
+    """Where the next pull goes on from."""
+    only: str | None = None
+    """The href of the one resource that holds every item, if the collection is a single file."""
+    fault: str = ""
+    """Why the last pull left it as it was, while its neighbours could be read."""
+
+
+Collections = Mapping[str, Collection]
+"""By address."""
+
+
+class Storage(Protocol):
+    """Both methods block, and are never called at the same time."""
+
+    def pull(self, known: Collections) -> Collections:
+        """What is there now, fetching only what differs from `known`. Raises `ConnectorError` if it cannot look."""
+
+    def put(self, collection: Collection, href: str, text: str | None) -> None:
+        """Write a resource, or remove it for None, if it is still as `collection` has it; else raise `Raced`."""
+
+
+def decode(data: bytes) -> tuple[str, Encoding]:
+    """RFC 5545 folds bytes, so a fold may fall inside a character. It is moved behind it."""
+    return decode_with_encoding(data if data.isascii() else FOLD_INSIDE_CHARACTER.sub(rb"\2\1", data))
+
+
+def is_calendar(text: str) -> bool:
+    return re.search(r"^BEGIN:VCALENDAR", text, re.I | re.M) is not None

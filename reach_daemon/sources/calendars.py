@@ -1,0 +1,221 @@
+"""Every configured calendar as one source of events."""
+
+import asyncio
+import logging
+from collections.abc import Awaitable, Callable, Iterable
+from dataclasses import dataclass
+from datetime import date, datetime
+from functools import partial
+
+from reach_connectors import errors
+from reach_connectors.calendars import edits
+from reach_connectors.calendars.account import Account
+from reach_connectors.calendars.calendar import Calendar
+from reach_connectors.calendars.items import Viewer
+from reach_connectors.calendars.local import Vdir
+from reach_connectors.calendars.model import Occurrence, Revision, Scope
+from reach_connectors.calendars.moments import seconds
+from reach_connectors.patches import Patch, Writable
+from reach_connectors.todos.protocol import TodoList
+from reach_connectors.todos.vtodo import VTodos
+from reach_daemon.clock import Clock
+from reach_daemon.config.secrets import Secrets
+from reach_daemon.config.settings import Settings
+from reach_daemon.errors import NotAllowed, NotFound, Unavailable
+from reach_daemon.paths import Home
+from reach_daemon.sources.accounts import cache_key, open_storage, remote_of
+from reach_daemon.store.calendars import forget_other_accounts
+from reach_daemon.store.database import Database
+from reach_daemon.store.feed import Feed
+from reach_daemon.wire.base import Problem
+from reach_daemon.wire.runs import Update
+
+OWN = "reach"
+"""The name of the vdir in the data folder."""
+FILE_SECONDS = 30
+"""How often files are looked at with nobody reading, so that open clients and waiting changes hear of them."""
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Span:
+    occurrences: list[Occurrence]
+    """By start, all-day ones first."""
+    problems: list[Problem]
+    complete: bool
+    """False when a calendar could not be read and nothing of it is cached, so empty time may not be free."""
+
+
+@dataclass(frozen=True)
+class Change:
+    calendar: str
+    patches: list[Patch]
+
+
+class Calendars:
+    def __init__(
+        self, settings: Settings, home: Home, cache: Database, secrets: Secrets, feed: Feed, clock: Clock
+    ) -> None:
+        self._settings, self._cache, self._secrets, self._feed, self._clock = settings, cache, secrets, feed, clock
+        self._listeners: list[Callable[[], Awaitable[None]]] = []
+        self._news = asyncio.Event()
+        self._accounts = [
+            Account(
+                entry.name,
+                partial(open_storage, entry, settings.sync, secrets),
+                self._viewer(entry.username),
+                self._changed,
+                busy=entry.busy,
+                remote=remote_of(entry, settings.sync, cache),
+            )
+            for entry in settings.calendars
+        ]
+        # Always there, and last: it takes what no other calendar does, and what it took stays in sight.
+        name = f"{OWN} (built in)" if any(entry.name == OWN for entry in settings.calendars) else OWN
+        storage = partial(Vdir, home.calendar, made_on_demand=True)
+        self._accounts.append(Account(name, storage, self._viewer(None), self._changed))
+
+    @property
+    def synced(self) -> datetime | None:
+        """When the copy that is oldest was current; None if there is one that never was."""
+        times = [account.synced for account in self._accounts]
+        return None if None in times else self._clock.at(min(filter(None, times)))
+
+    async def between(self, start: datetime, end: datetime) -> Span:
+        await self._glance()
+        return await asyncio.to_thread(self._span, start, end)
+
+    async def find(self, id: str) -> Occurrence | None:
+        await self._glance()
+        found = (calendar.find(id) for calendar in self._calendars())
+        return await asyncio.to_thread(lambda: next(filter(None, found), None))
+
+    async def new_event(
+        self, title: str, start: datetime | date, end: datetime | date, location: str = "", calendar: str | None = None
+    ) -> Change:
+        await self._glance()
+        target = self._target(calendar or self._settings.defaults.calendar)
+        patches = await asyncio.to_thread(edits.add, target, title, start, end, location, self._clock.now())
+        return Change(target.name, patches)
+
+    async def revise(self, occurrence: Occurrence, revision: Revision, scope: Scope) -> Change:
+        calendar = self._holder(occurrence)
+        return Change(calendar.name, await asyncio.to_thread(edits.revise, calendar, occurrence, revision, scope))
+
+    async def cancel(self, occurrence: Occurrence, scope: Scope) -> Change:
+        calendar = self._holder(occurrence)
+        return Change(calendar.name, await asyncio.to_thread(edits.cancel, calendar, occurrence, scope))
+
+    def todo_lists(self) -> list[TodoList]:
+        return [VTodos(account, self._settings.defaults.todos) for account in self._accounts]
+
+    def writable(self, source: str) -> Writable:
+        for account in self._accounts:
+            if account.source == source:
+                return account
+        raise errors.ConnectorError(f"The calendar {source.partition(':')[2]} is no longer in the settings.")
+
+    def listen(self, callback: Callable[[], Awaitable[None]]) -> None:
+        """`run` calls it after a calendar has changed, gone away or come back. It may read and write calendars."""
+        self._listeners.append(callback)
+
+    async def refresh(self) -> None:
+        await asyncio.gather(*(account.sync() for account in self._accounts))
+
+    async def sync(self) -> list[Problem]:
+        await self.refresh()
+        found = [problem for account in self._accounts for problem in account.problems()]
+        kinds = ("VEVENT", "VTODO")
+        return self._public(
+            found + [p for each in self._calendars() for kind in kinds for p in each.problems(kind, [])]
+        )
+
+    async def run(self) -> None:
+        await forget_other_accounts(self._cache, [cache_key(entry) for entry in self._settings.calendars])
+        try:
+            async with asyncio.TaskGroup() as group:
+                group.create_task(self._tell())
+                for account in self._accounts:
+                    group.create_task(self._follow(account))
+        finally:
+            await asyncio.gather(*(account.close() for account in self._accounts))
+
+    async def _follow(self, account: Account) -> None:
+        regular = self._settings.sync.minutes * 60
+        look = account.glance  # at the start, reads share this pull
+        while True:
+            try:
+                await look()
+            except Exception:
+                log.exception("Cannot sync %s", account.name)
+            look = account.sync
+            soon = account.remote is None or account.problems()
+            await asyncio.sleep(min(regular, FILE_SECONDS) if soon else regular)
+
+    async def _tell(self) -> None:
+        """In a task of its own: a change is often seen in the middle of a write that a listener would wait for."""
+        while await self._news.wait():
+            self._news.clear()
+            for listener in self._listeners:
+                try:
+                    await listener()
+                except Exception:
+                    log.exception("A listener to the calendars failed")
+
+    async def _changed(self, account: Account) -> None:
+        self._news.set()
+        self._feed.flash(Update(kind="sources", data={"source": account.name}))
+
+    async def _glance(self) -> None:
+        await asyncio.gather(*(account.glance() for account in self._accounts))
+
+    def _viewer(self, username: str | None) -> Viewer:
+        emails = [*self._settings.me.emails, *([username] if username and "@" in username else [])]
+        return Viewer(self._clock.zone, frozenset(email.strip().lower() for email in emails))
+
+    def _calendars(self) -> list[Calendar]:
+        return [calendar for account in self._accounts for calendar in account.calendars]
+
+    def _span(self, start: datetime, end: datetime) -> Span:
+        zone = self._clock.zone
+        occurrences, problems = [], [problem for account in self._accounts for problem in account.problems()]
+        for calendar in self._calendars():
+            found, faults = calendar.between(start, end)
+            occurrences += found
+            problems += faults
+        occurrences.sort(key=lambda each: (seconds(each.start, zone), not each.all_day, seconds(each.end), each.title))
+        return Span(occurrences, self._public(problems), all(account.complete for account in self._accounts))
+
+    def _public(self, problems: Iterable[errors.Problem]) -> list[Problem]:
+        return [Problem(source=p.source, message=self._secrets.redact(p.message)) for p in dict.fromkeys(problems)]
+
+    def _holder(self, occurrence: Occurrence) -> Calendar:
+        calendar = next((each for each in self._calendars() if each.name == occurrence.calendar), None)
+        if calendar is None:
+            raise NotFound(f"The calendar {occurrence.calendar} is gone.")
+        if not calendar.collection.writable:
+            raise NotAllowed(f'"{occurrence.title}" is in {calendar.name}, which is read-only.')
+        return calendar
+
+    def _target(self, name: str | None) -> Calendar:
+        """The calendar for a new event: by its own name or its account's, or else the first that takes events."""
+        wanted = (name or "").casefold()
+        named = False
+        for account in self._accounts:
+            whole = wanted in ("", account.name.casefold())
+            if (
+                account.synced is None
+                and account.may_take("VEVENT")
+                and (whole or wanted.startswith(f"{account.name.casefold()}/"))
+            ):
+                raise Unavailable(f"{account.name}: {self._public(account.problems())[0].message}")
+            for calendar in account.calendars:
+                if whole or wanted in (calendar.name.casefold(), calendar.collection.title.casefold()):
+                    named = True
+                    if calendar.takes("VEVENT"):
+                        return calendar
+        choices = ", ".join(calendar.name for calendar in self._calendars() if calendar.takes("VEVENT"))
+        if named:
+            raise NotAllowed(f"{name} is read-only or holds no events. These take events: {choices}.")
+        raise NotFound(f'There is no calendar called "{name}". These take events: {choices}.')

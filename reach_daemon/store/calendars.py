@@ -1,0 +1,79 @@
+"""The copy of each remote calendar that answers while its server does not, and spares a restart the download."""
+
+import logging
+import sqlite3
+
+from reach_connectors.calendars.storage import Collection, Collections, Resource
+from reach_daemon.store.database import Database
+
+log = logging.getLogger(__name__)
+
+
+class CalendarCache:
+    """Of one account."""
+
+    def __init__(self, database: Database, key: str) -> None:
+        self._database = database
+        self._key = key
+        self._saved: Collections = {}
+
+    async def load(self) -> tuple[Collections, float | None]:
+        async with self._database.transaction():
+            account = await self._database.one("SELECT synced FROM calendar_accounts WHERE key = ?", (self._key,))
+            rows = await self._database.fetch(
+                "SELECT * FROM calendar_collections WHERE account = ? ORDER BY lower(title), address", (self._key,)
+            )
+            self._saved = {row["address"]: await self._collection(row) for row in rows}
+        return self._saved, account["synced"] if account else None
+
+    async def save(self, collections: Collections, synced: float) -> None:
+        """Write what differs from the last save. A full disk costs only the copy."""
+        try:
+            async with self._database.transaction():
+                await self._database.execute(
+                    "INSERT INTO calendar_accounts VALUES (?, ?) ON CONFLICT DO UPDATE SET synced = excluded.synced",
+                    (self._key, synced),
+                )
+                await self._database.execute_many(
+                    "DELETE FROM calendar_collections WHERE account = ? AND address = ?",
+                    [(self._key, address) for address in self._saved if address not in collections],
+                )
+                for address, collection in collections.items():
+                    if collection != self._saved.get(address) and not collection.fault:
+                        await self._save(collection)
+        except sqlite3.OperationalError as error:
+            log.warning("Cannot cache a calendar: %s", error)
+        else:
+            kept = {address: self._saved.get(address) if each.fault else each for address, each in collections.items()}
+            self._saved = {address: each for address, each in kept.items() if each}
+
+    async def _collection(self, row: sqlite3.Row) -> Collection:
+        rows = await self._database.fetch(
+            "SELECT href, etag, text FROM calendar_resources WHERE account = ? AND address = ?",
+            (self._key, row["address"]),
+        )
+        resources = {href: Resource(etag, text) for href, etag, text in rows}
+        kinds = frozenset(row["kinds"].split())
+        return Collection(row["address"], row["title"], resources, kinds, bool(row["writable"]), row["token"])
+
+    async def _save(self, collection: Collection) -> None:
+        place = (self._key, collection.address)
+        old = self._saved.get(collection.address, Collection("")).resources
+        await self._database.execute(
+            "INSERT INTO calendar_collections VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET"
+            " title = excluded.title, kinds = excluded.kinds, writable = excluded.writable, token = excluded.token",
+            (*place, collection.title, " ".join(sorted(collection.kinds)), collection.writable, collection.token),
+        )
+        await self._database.execute_many(
+            "DELETE FROM calendar_resources WHERE account = ? AND address = ? AND href = ?",
+            [(*place, href) for href in old if href not in collection.resources],
+        )
+        await self._database.execute_many(
+            "INSERT OR REPLACE INTO calendar_resources VALUES (?, ?, ?, ?, ?)",
+            [(*place, href, new.etag, new.text) for href, new in collection.resources.items() if old.get(href) != new],
+        )
+
+
+async def forget_other_accounts(database: Database, keys: list[str]) -> None:
+    """A calendar that is taken out of the settings leaves no copy behind."""
+    await database.execute(f"DELETE FROM calendar_accounts WHERE key NOT IN ({', '.join('?' * len(keys))})", keys)
