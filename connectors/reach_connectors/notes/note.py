@@ -1,0 +1,124 @@
+"""A note as its file spells it: front matter, title, tags, aliases, links and date."""
+
+import re
+from dataclasses import dataclass
+from datetime import date
+from functools import cached_property
+from pathlib import Path, PurePosixPath
+from typing import Any
+
+from reach_connectors import files
+from reach_connectors.errors import ConnectorError
+from reach_connectors.notes.dates import find_date
+from reach_connectors.text import decode
+
+LARGEST_NOTE = 10 * 2**20
+LARGEST_FRONT_MATTER = 50_000
+LONGEST_TITLE = 200
+DATE_KEYS = ("date", "meeting_date", "meeting date", "日期", "created", "date created")
+
+FRONT_MATTER = re.compile(r"---[ \t]*\n(.*?\n)??(?:---|\.\.\.)[ \t]*(?:\n|\Z)", re.DOTALL)
+NOT_PROSE = re.compile(
+    r"^[ \t>]*(?P<fence>`{3,}+(?=[^`\n]*$)|~{3,}+).*?(?:^[ \t>]*(?P=fence)|\Z)"
+    r"|(?P<code>`[^`\n]+`)|<!--.*?(?:-->|\Z)|%%.*?%%",
+    re.DOTALL | re.MULTILINE,
+)
+HEADING = re.compile(r" {0,3}(#{1,6})[ \t]+(.*)")
+TAG = re.compile(r"(?<!\S)#(?![\d/-]+(?![\w/-]))(\w[\w/-]*)")
+WIKILINK = re.compile(r"\[\[([^\[\]|#\n]*)(?:#[^\[\]|\n]*)?(?:\|([^\[\]\n]*))?\]\]")
+DATE_LINE = re.compile(r"[\s*_-]*(?:date|when|日期|时间|会议时间)[*_]*\s*[:：]", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Note:
+    path: str
+    """Relative to its notes folder, with forward slashes."""
+    lines: list[str]
+    front: dict[str, Any]
+    """The front matter, with keys in lower case and every value as text."""
+    body: int
+    """How many lines the front matter takes."""
+
+    @cached_property
+    def prose(self) -> list[str]:
+        """The same lines, with front matter, fenced code and comments blanked."""
+        text = NOT_PROSE.sub(
+            lambda found: found["code"] or "\n" * found[0].count("\n"), "\n".join(self.lines[self.body :])
+        )
+        return [""] * self.body + text.split("\n")
+
+    @cached_property
+    def title(self) -> str:
+        """From the front matter, else a heading that opens the note, else the file's name."""
+        heading = HEADING.match(next((line for line in self.prose if line.strip()), ""))
+        titles = (*self.values("title"), heading[2].strip(" #*") if heading else "", self.name)
+        return " ".join(next(filter(None, titles), "").split())[:LONGEST_TITLE]
+
+    @property
+    def name(self) -> str:
+        return PurePosixPath(self.path).stem
+
+    @cached_property
+    def tags(self) -> list[str]:
+        listed = re.findall(r"[^\s,，#]+", " ".join(self.values("tags", "tag")))
+        return list(dict.fromkeys(listed + TAG.findall("\n".join(self.prose))))
+
+    @property
+    def aliases(self) -> list[str]:
+        return self.values("aliases", "alias")
+
+    @property
+    def links(self) -> list[str]:
+        targets = (found[1].strip(" \\") for found in WIKILINK.finditer("\n".join(self.prose)))
+        return list(dict.fromkeys(filter(None, targets)))
+
+    @cached_property
+    def day(self) -> date | None:
+        """The date in the front matter, else in the path, the title or a "Date:" line near the top."""
+        stated = filter(DATE_LINE.match, self.prose[self.body : self.body + 10])
+        places = (*self.values(*DATE_KEYS[:4]), self.name, self.path, *self.values(*DATE_KEYS[4:]), self.title, *stated)
+        return next(filter(None, map(find_date, places)), None)
+
+    def values(self, *keys: str) -> list[str]:
+        """What the front matter gives for the keys, whether as one value or as a list."""
+        found = (self.front.get(key) for key in keys)
+        items = (item for value in found for item in (value if isinstance(value, list) else [value]))
+        return [item.strip() for item in items if isinstance(item, str) and item.strip()]
+
+
+def parse_note(path: str, text: str) -> Note:
+    text = text.replace("\r\n", "\n").replace("\r", "\n")
+    lines = text.removesuffix("\n").split("\n")
+    found = FRONT_MATTER.match(text[:LARGEST_FRONT_MATTER])
+    front = _front_matter(found[1] or "") if found else None
+    if found is None or front is None:
+        return Note(path, lines, {}, 0)
+    return Note(path, lines, front, found[0].rstrip("\n").count("\n") + 1)
+
+
+def read_note(folder: Path, path: str) -> Note:
+    """Raises `ConnectorError` with the note's path and the cause."""
+    data = files.read(folder / path, limit=LARGEST_NOTE)
+    if data is None:
+        raise ConnectorError(f"{path} has been moved or deleted.")
+    try:
+        text = decode(data)
+    except ConnectorError as error:
+        raise ConnectorError(f"{path} cannot be read: {error}.") from error
+    if "\0" in text:
+        raise ConnectorError(f"{path} cannot be read: it holds binary data, not text.")
+    return parse_note(path, text)
+
+
+def _front_matter(text: str) -> dict[str, Any] | None:
+    """None if the text is prose between two rules."""
+    import yaml
+
+    try:
+        # The base loader leaves "no", "1.10" and "2027-02-30" as the text that was typed.
+        loaded = yaml.load(text, yaml.BaseLoader) or {}
+    except (yaml.YAMLError, RecursionError):
+        # People type `title: Sync: budget`, which is not YAML.
+        pairs = re.findall(r"^(\w[\w ]*):[ \t]*(.+)", text, re.MULTILINE)
+        loaded = {key: value.strip("[]\"' ") for key, value in pairs} or None
+    return {str(key).lower(): value for key, value in loaded.items()} if isinstance(loaded, dict) else None

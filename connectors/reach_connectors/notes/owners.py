@@ -1,0 +1,122 @@
+"""Who an action item belongs to."""
+
+import re
+from collections.abc import Iterable
+
+from reach_connectors.notes.note import Note
+
+
+def _words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+SELF = _words("i me myself 我 本人")
+EVERYONE = _words("all everyone everybody we group team 大家 所有人 全体 全员 我们")
+OTHERS = _words("he she they 他 她 他们")
+VERBS = _words(
+    """add address adjust agree analyse analyze answer approve arrange ask attend book bring build buy call cancel
+    catch change chase check circulate clarify clean close collect come compare compile complete confirm connect
+    consult contact continue coordinate create decide define deliver demo deploy design determine develop diagram
+    discuss do document draft e-mail email engage ensure estimate evaluate explore file fill finalise finalize find
+    finish fix follow forward gather generate get give go handle help host identify implement include inform introduce
+    investigate invite join lead list look mail make map meet merge migrate model move notify open order organise
+    organize outline own pay pick ping plan post prepare present print propose provide publish pull push put raise
+    reach read record refine release remind remove renew reply report request research resolve review revise rewrite
+    run schedule seek select send set share ship show sign speak start submit summarise summarize sync tackle take
+    talk tell test track try update upload validate verify work write"""
+)
+NOT_NAMES = VERBS | _words(
+    """a able action agenda agreed aim allow also an and any anyone approved back best better both budget but date
+    deadline details done due easy else fine for free future goal good happy hard homework hope how idea if important
+    in it item items legal link links need needs new next nice no nobody none not note notes nothing now ok okay on
+    one ongoing optional or other others owner people possible pr priority proposal prs ready refer reminder risk some
+    someone something status step steps task tasks tbd thanks that the then there these this those time to today
+    tomorrow tonight topic unassigned urgent want wants way ways welcome what when where whether which who why yes you
+    monday tuesday wednesday thursday friday saturday sunday mon tue wed thu fri january february march july september
+    october november december"""
+)
+SURNAMES = (
+    "王李张刘陈杨黄赵吴周徐孙马朱胡郭何高林罗郑梁谢宋唐许韩冯邓曹彭曾肖田董袁潘蒋蔡余杜叶程苏魏吕丁沈姚卢钱小老阿"
+)
+
+JOINT = re.compile(r"\s*(?:,? and/or |,? and | or |[,&/+、，]|(?<=\w)[和与](?=\w))\s*")
+ATTENDEES = re.compile(
+    r"[\s#*_>-]*(?:attendees|attendance|attending|participants|present|people|参会人员?|参会者|与会人员?|出席人?员?|参加人员?)"
+    r"[*_]*\s*(?:[:：]|$)",
+    re.IGNORECASE,
+)
+
+
+def attendees(note: Note) -> list[str]:
+    """The lines that list who was there."""
+    found = note.values("attendees", "participants", "people", "参会人", "参会人员")
+    listing = False
+    for line in note.prose[: note.body + 100]:
+        if label := ATTENDEES.match(line):
+            found.append(line[label.end() :])
+            listing = not found[-1].strip(" *_")
+        elif line.startswith("#") or line.rstrip("*_ ").endswith((":", "：")):
+            listing = False
+        elif listing and line.strip():
+            found.append(line)
+    return found
+
+
+class People:
+    """Tells names from other capitalised words, with what one note shows."""
+
+    def __init__(self, note: Note, my_names: Iterable[str]) -> None:
+        self._mine = {name.casefold().lstrip("@") for name in my_names if name.strip()}
+        self._present = set(re.findall(r"\w+", " ".join(attendees(note)).casefold())) - NOT_NAMES
+        self._common = set(re.findall(r"(?<![\w/@.=-])[a-z]+(?![\w/@]|\.\w)", "\n".join(note.prose)))
+
+    def are_known(self, text: str) -> bool:
+        """Whether the text names only the person and those who were there."""
+        return all(self._is_me(name) or self._was_present(name) for name in _names(text))
+
+    def are_named(self, text: str) -> bool:
+        """Whether the text is one name or several, and nothing else."""
+        return all(self.are_known(name) or self._looks_like_name(name) for name in _names(text))
+
+    def include_me(self, owner: str) -> bool:
+        return any(self._is_me(name) or name.casefold() in EVERYONE for name in _names(owner))
+
+    def _is_me(self, name: str) -> bool:
+        """For Sam Lee, "Sam" and "Sam L." count, and "Sam Park" does not."""
+        name = name.casefold().lstrip("@")
+        if name in SELF or name in self._mine:
+            return True
+        first, _, rest = name.partition(" ")
+        full = [mine for mine in self._mine if " " in mine]
+        if not full:
+            return first in self._mine and rest.isalpha() and rest not in self._common
+        return any(
+            f"{mine} ".startswith(f"{name} " if len(rest) > 2 or not rest else name.rstrip(".")) for mine in full
+        )
+
+    def _was_present(self, name: str) -> bool:
+        words = name.split()
+        return 0 < len(words) <= 3 and words[0].casefold() in self._present and not any(map(str.islower, words))
+
+    def _looks_like_name(self, name: str) -> bool:
+        if name.casefold() in EVERYONE | OTHERS or re.fullmatch(rf"@[\w.-]+|[{SURNAMES}]\w\w?|\w{{1,3}}[部组]", name):
+            return True
+        words = name.split()
+        if 0 < len(words) <= 3 and words[-1].casefold() in ("team", "group", "wg"):
+            return words[0][0].isupper() and words[0].casefold() not in VERBS
+        return 0 < len(words) <= 3 and all(self._looks_proper(word) for word in words)
+
+    def _looks_proper(self, word: str) -> bool:
+        lower = word.casefold()
+        return (
+            bool(re.fullmatch(r"[^\W\d]+(?:['’.-][^\W\d]*)*", word))
+            and word[0].isupper()
+            and not (word.isupper() and len(word) > 2)
+            and not (len(word) > 1 and (lower in NOT_NAMES or lower in self._common))
+            and not re.search(r"\w{3}(?:ing|tion|sion|ment|ity|ness|ed|ly)s?$", lower)
+        )
+
+
+def _names(text: str) -> list[str]:
+    names = JOINT.split(re.sub(r"\s*[(（][^()（）]*[)）]", "", text).strip())
+    return [name if " " not in name and name.startswith("@") else name.lstrip("@") for name in names]

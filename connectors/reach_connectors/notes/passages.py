@@ -1,0 +1,89 @@
+"""Cuts a note into the passages that are indexed, and a passage down to the snippet that is shown."""
+
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+
+from reach_connectors.notes.note import HEADING, Note
+from reach_connectors.notes.words import spans
+
+ENDS_AT_HEADING = 600
+ENDS_AT_BLANK_LINE = 1200
+LONGEST_PASSAGE = 4000
+LONGEST_SNIPPET = 500
+
+
+@dataclass(frozen=True)
+class Passage:
+    line: int
+    text: str
+
+
+@dataclass(frozen=True)
+class Snippet:
+    line: int
+    """The line that matches best."""
+    text: str
+    matches: list[tuple[int, int]]
+
+
+def split_passages(note: Note) -> list[Passage]:
+    """At least one, so that an empty note is found by its name."""
+    passages: list[Passage] = []
+    first, text = 1, ""
+    for number, piece, heading in _pieces(note):
+        enough = ENDS_AT_HEADING if heading else LONGEST_PASSAGE - len(piece) if piece.strip() else ENDS_AT_BLANK_LINE
+        if text and len(text) > enough:
+            passages.append(Passage(first, text.rstrip()))
+            text = ""
+        if text:
+            text += piece
+        elif piece.strip():
+            first, text = number, piece
+    return [*passages, Passage(first, text.rstrip())] if text or not passages else passages
+
+
+def _pieces(note: Note) -> Iterator[tuple[int, str, bool]]:
+    """Each line with its number and whether it is a heading. A very long line comes in pieces."""
+    for index in range(note.body, len(note.lines)):
+        line, start = note.lines[index] + "\n", 0
+        while len(line) - start > LONGEST_PASSAGE:
+            end = start + LONGEST_PASSAGE
+            end = line.rfind(" ", end - 100, end) + 1 or end
+            yield index + 1, line[start:end], False
+            start = end
+        yield index + 1, line[start:], bool(HEADING.match(note.prose[index]))
+
+
+def cut_snippet(passage: Passage, wanted: Collection[str]) -> Snippet:
+    """The part of the passage around the line that holds the most of the wanted terms."""
+    text = passage.text
+    found = [span for span in spans(text) if span[0] in wanted]
+    best = _best_match(text, found)
+    start = 0
+    if len(text) > LONGEST_SNIPPET:
+        earliest = min(max(best - LONGEST_SNIPPET // 4, 0), len(text) - LONGEST_SNIPPET)
+        breaks = (text.find(mark, earliest, best) + 1 for mark in "\n。 ")
+        start = earliest and next(filter(None, breaks), earliest)
+    end = start + LONGEST_SNIPPET
+    if end < len(text):
+        end = max(text.rfind(" ", end - 30, end), text.rfind("\n", end - 30, end), end - 30)
+    matches: list[tuple[int, int]] = []
+    for _, left, right in found:
+        if start <= left and right <= end:
+            joined = matches.pop()[0] if matches and left - start <= matches[-1][1] else left - start
+            matches.append((joined, right - start))
+    return Snippet(passage.line + text.count("\n", 0, best), text[start:end] + "…" * (end < len(text)), matches)
+
+
+def _best_match(text: str, found: list[tuple[str, int, int]]) -> int:
+    """Where the richest run of matches within one line starts."""
+    best, most, previous = 0, 0, -LONGEST_SNIPPET
+    for index, (_, start, _) in enumerate(found):
+        if start - previous < 40 and "\n" not in text[previous:start]:
+            continue
+        previous = start
+        end = start + len(text[start : start + LONGEST_SNIPPET // 2].partition("\n")[0])
+        count = len({term for term, left, _ in found[index : index + 40] if left < end})
+        if count > most:
+            best, most = start, count
+    return best

@@ -1,0 +1,51 @@
+"""Text to index terms, the same for every engine: stemmed words, and Chinese as characters and pairs."""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+from functools import lru_cache
+
+LONGEST_WORD = 64
+UNSPACED = "\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7af\uf900-\ufaff\U00020000-\U0002ffff"
+ACCENTS = "\u0300-\u036f"
+WORD = re.compile(rf"([{UNSPACED}]+)|[^\W_{UNSPACED}]+(?:[{ACCENTS}]+[^\W_{UNSPACED}]*)*")
+STOP_WORDS = frozenset(
+    re.findall(
+        r"\w+",
+        """a about am an and any are as at be been but by can could did do does for from had has have how i if in into
+        is it its me my of on or our s should so t than that the their them then there these they this those to was we
+        were what whats when where which who why will with would you your""",
+    )
+)
+
+
+@lru_cache(maxsize=20_000)
+def term(word: str) -> str:
+    """One spaced word without its case, accents and ending."""
+    from whoosh.lang.porter import stem
+
+    if not word.isascii():
+        word = re.sub(f"[{ACCENTS}]|\\s", "", unicodedata.normalize("NFKD", word))
+    word = word.casefold()[:LONGEST_WORD]
+    return str(stem(word)) or word
+
+
+def spans(text: str) -> Iterator[tuple[str, int, int]]:
+    """Each term with its start and end. A pair comes between its characters, so a phrase is an unbroken run."""
+    for found in WORD.finditer(text):
+        if not found[1]:
+            yield term(found[0]), found.start(), found.end()
+            continue
+        for at in range(found.start(), found.end()):
+            yield text[at], at, at + 1
+            if at + 1 < found.end():
+                yield text[at : at + 2], at, at + 2
+
+
+def terms(text: str) -> list[str]:
+    return [found for found, _, _ in spans(text)]
+
+
+def key_terms(text: str) -> list[str]:
+    """The distinct terms that say what a text is about."""
+    return list(dict.fromkeys(found for found, start, end in spans(text) if text[start:end].lower() not in STOP_WORDS))

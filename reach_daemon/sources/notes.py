@@ -1,0 +1,204 @@
+"""The person's notes folders: searched, read, and looked through for meetings."""
+
+import asyncio
+import logging
+from contextlib import suppress
+from datetime import date
+from functools import lru_cache, partial
+from pathlib import Path
+
+from reach_connectors.errors import ConnectorError
+from reach_connectors.notes.actions import find_actions
+from reach_connectors.notes.folders import follow
+from reach_connectors.notes.index import Damaged, Excerpt
+from reach_connectors.notes.meetings import summarise
+from reach_connectors.notes.note import read_note
+from reach_connectors.notes.passages import Passage, cut_snippet
+from reach_connectors.notes.reader import IndexReader
+from reach_connectors.notes.search import Found
+from reach_connectors.textfiles import TextFiles
+from reach_connectors.todos.protocol import TodoList
+from reach_daemon.clock import Clock
+from reach_daemon.config.settings import Settings
+from reach_daemon.errors import Unavailable
+from reach_daemon.models.embeddings import Embedder
+from reach_daemon.paths import Home
+from reach_daemon.sources.indexer import Indexer
+from reach_daemon.sources.semantic import DEPTH, Meaning
+from reach_daemon.sources.watched import WatchedFiles, WatchedTodos
+from reach_daemon.store.database import Database
+from reach_daemon.store.feed import Feed
+from reach_daemon.store.notes import Catalogue, Entry
+from reach_daemon.store.vectors import Vectors
+from reach_daemon.wire.base import Problem
+from reach_daemon.wire.days import ActionItem, Hit, Hits, Meeting
+from reach_daemon.wire.runs import Indexing
+
+log = logging.getLogger(__name__)
+
+WAIT_SECONDS = 20
+"""How long a read waits for the index. Well inside the time that a tool is given."""
+LARGE_BACKLOG = 2000
+GLANCE_SECONDS = 1
+MOST_MEETINGS = 50
+NO_TANTIVY = 'Search uses Whoosh, because tantivy is not installed. Install "reach-assistant[tantivy]".'
+
+
+class Notes:
+    def __init__(
+        self,
+        settings: Settings,
+        home: Home,
+        cache: Database,
+        feed: Feed,
+        clock: Clock,
+        embedder: Embedder | None = None,
+    ) -> None:
+        self._settings = settings
+        self._clock = clock
+        self.folders = list(dict.fromkeys(notes.path for notes in settings.notes))
+        self._catalogue = Catalogue(cache)
+        self._reader = IndexReader(settings.search.engine, home.index)
+        self._indexer = Indexer(self.folders, self._reader, self._catalogue, feed, clock)
+        self._meeting = lru_cache(2 * MOST_MEETINGS)(partial(_meeting, settings.me.names))
+        filters = {notes.path: notes.todos for notes in settings.notes if notes.todos != "none"}
+        self._todo_lists: list[TodoList] = [WatchedTodos(path, which, self._indexer) for path, which in filters.items()]
+        self._meaning = Meaning(embedder, Vectors(cache)) if embedder else None
+        if self._meaning:
+            self._indexer.on_current = self._meaning.rouse
+
+    @property
+    def indexing(self) -> Indexing | None:
+        return self._indexer.progress
+
+    @property
+    def problems(self) -> list[Problem]:
+        """What `meetings` may lack."""
+        unread = self.indexing and not self._indexer.surveyed.is_set()
+        return self._indexer.problems + _said(
+            "The notes are still being read, so meetings may be missing." * bool(unread)
+        )
+
+    async def run(self) -> None:
+        try:
+            async with asyncio.TaskGroup() as group:
+                for folder in self.folders:
+                    group.create_task(follow(folder, partial(self._indexer.changed, folder)))
+                if self._meaning:
+                    group.create_task(self._meaning.run())
+                self._indexer.start()
+                await asyncio.Future()
+        finally:
+            await self._indexer.close()
+            await asyncio.to_thread(self._reader.close)
+
+    async def sync(self) -> list[Problem]:
+        self._indexer.rescan()
+        await self._indexer.current.wait()
+        await self._find("index", 1)  # finds out a damaged one
+        await self._indexer.current.wait()
+        if self._meaning:
+            await self._wait(self._meaning.resting)
+        return self._search_problems()
+
+    def writable(self, source: str) -> TextFiles:
+        for folder in self.folders:
+            if source == f"notes:{folder}":
+                return WatchedFiles(source, folder, changed=self._indexer.changed)
+        raise ConnectorError(f"{source.partition(':')[2]} is no longer a notes folder in the settings.")
+
+    def todo_lists(self) -> list[TodoList]:
+        return self._todo_lists
+
+    async def search(self, query: str, limit: int) -> Hits:
+        """The best passage of each note. Waits for the index, unless it has far to go."""
+        found = await self._find(query, max(limit, DEPTH) if self._meaning else limit)
+        ranking, terms = found.ranking[:limit], set(found.query.terms)
+        if self._meaning and terms and not found.query.narrowed:
+            ranking = await self._meaning.fuse(query, found.ranking, limit)
+        hits = await asyncio.to_thread(lambda: [_hit(excerpt, score, terms) for excerpt, score in ranking])
+        return Hits(hits=hits, problems=self._search_problems())
+
+    async def named(self, words: list[str], limit: int) -> list[Entry]:
+        """The notes whose path or title holds any of the lower-case words."""
+        await self._wait(self._indexer.surveyed)
+        return await self._catalogue.named(words, limit)
+
+    async def meetings(self, first: date, last: date) -> list[Meeting]:
+        """Those of the days from first to last, both included."""
+        await self._wait(self._indexer.surveyed)
+        entries = await self._catalogue.meetings(first, last, MOST_MEETINGS)
+        return await asyncio.to_thread(lambda: list(filter(None, map(self._meeting, entries))))
+
+    async def meeting_text(self, meeting: Meeting) -> str:
+        """Its prose, or nothing if the note has gone since."""
+        for entry in await self._catalogue.meetings(meeting.date, meeting.date, MOST_MEETINGS):
+            if (entry.path, entry.title) == (meeting.path, meeting.title):
+                with suppress(ConnectorError):
+                    return await asyncio.to_thread(_prose, entry)
+        return ""
+
+    async def _find(self, query: str, limit: int) -> Found:
+        for _ in range(2):
+            await self._wait(self._indexer.current)
+            try:
+                return await asyncio.to_thread(self._reader.search, query, self._clock.today(), limit)
+            except Damaged as error:
+                log.warning("The index is damaged and will be rebuilt: %s", error)
+                self._reader.ready = False
+                self._indexer.rebuild()
+        raise Unavailable("The index of the notes cannot be read, even when built again. See the daemon's log.")
+
+    async def _wait(self, state: asyncio.Event) -> None:
+        self._indexer.start()
+        for _ in range(int(WAIT_SECONDS / GLANCE_SECONDS)):
+            if state.is_set():
+                return
+            with suppress(TimeoutError):
+                await asyncio.wait_for(state.wait(), GLANCE_SECONDS)
+            if self.indexing and self.indexing.total > LARGE_BACKLOG:
+                return
+
+    def _search_problems(self) -> list[Problem]:
+        problems = self._indexer.problems + _said(NO_TANTIVY * (self._reader.engine != self._settings.search.engine))
+        problems += _said(self._meaning.shortfall if self._meaning else "")
+        if not self._indexer.current.is_set():
+            count = f" ({self.indexing.done} of {self.indexing.total} notes)" if self.indexing else ""
+            problems = _said(f"Indexing is under way{count}, so some notes may be missing.") + problems
+        return problems
+
+
+def _said(message: str) -> list[Problem]:
+    return [Problem(source="notes", message=message)] if message else []
+
+
+def _hit(excerpt: Excerpt, score: float, terms: set[str]) -> Hit:
+    snippet = cut_snippet(Passage(excerpt.line, excerpt.text), terms)
+    return Hit(
+        path=excerpt.path,
+        line=snippet.line,
+        title=excerpt.title,
+        snippet=snippet.text,
+        score=round(score, 6),
+        file=excerpt.file,
+        matches=snippet.matches,
+    )
+
+
+def _prose(entry: Entry) -> str:
+    return "\n".join(filter(str.strip, read_note(Path(entry.folder), entry.path).prose))
+
+
+def _meeting(my_names: list[str], entry: Entry) -> Meeting | None:
+    try:
+        note = read_note(Path(entry.folder), entry.path)
+    except ConnectorError:  # changed a moment ago; the catalogue is about to say how
+        return None
+    actions = find_actions(note, my_names)
+    return Meeting(
+        path=entry.path,
+        title=note.title,
+        date=date.fromisoformat(entry.day),
+        summary=summarise(note, {action.line for action in actions}),
+        action_items=[ActionItem(path=entry.path, **vars(action)) for action in actions],
+    )

@@ -1,0 +1,98 @@
+"""The catalogue of notes: which version of each was last read, and whether the index has it."""
+
+from collections.abc import Iterable
+from datetime import date
+from typing import NamedTuple
+
+from reach_daemon.store.database import Database, Parameters
+
+COLUMNS = "file, folder, path, stamp, size, modified, title, day, meeting, problem"
+PAGE = 2000
+
+
+class Entry(NamedTuple):
+    file: str
+    folder: str
+    path: str
+    stamp: str | None
+    """None if the note is gone."""
+    size: int
+    modified: float
+    title: str
+    day: str
+    meeting: bool
+    problem: str | None
+
+
+class Catalogue:
+    def __init__(self, cache: Database) -> None:
+        self._cache = cache
+
+    async def stamps(self, folder: str, under: str) -> dict[str, str]:
+        """Of the folder's notes at or below a whole path. Read in pages, which leaves the cache free for others."""
+        known = "SELECT file, stamp FROM notes WHERE folder = ? AND stamp IS NOT NULL AND"
+        stamps = {row["file"]: row["stamp"] for row in await self._cache.fetch(f"{known} file = ?", (folder, under))}
+        after, end = f"{under}/", f"{under}0"  # "0" follows "/"
+        below = f"{known} file > ? AND file < ? ORDER BY file LIMIT {PAGE}"
+        while rows := await self._cache.fetch(below, (folder, after, end)):
+            stamps.update((file, stamp) for file, stamp in rows)
+            after = rows[-1]["file"]
+        return stamps
+
+    async def save(self, entries: Iterable[Entry]) -> None:
+        values = ", ".join("?" * len(Entry._fields))
+        new = ", ".join(f"excluded.{name}" for name in Entry._fields)
+        await self._cache.execute_many(
+            f"INSERT INTO notes ({COLUMNS}) VALUES ({values}) ON CONFLICT DO UPDATE "
+            f"SET ({COLUMNS}) = ({new}), indexed = 0, embedded = ''",
+            entries,
+        )
+
+    async def mark_gone(self, files: Iterable[str]) -> None:
+        await self._cache.execute_many(
+            "UPDATE notes SET stamp = NULL, indexed = 0, meeting = 0, problem = NULL WHERE file = ?",
+            [(file,) for file in files],
+        )
+
+    async def keep_only(self, folders: list[str]) -> None:
+        marks = ", ".join("?" * len(folders))
+        rows = await self._cache.fetch(f"SELECT file FROM notes WHERE folder NOT IN ({marks})", folders)
+        await self.mark_gone(file for (file,) in rows)
+
+    async def to_index(self, limit: int) -> list[Entry]:
+        """What is gone, then the newest: the person's last edit comes before the backlog."""
+        return await self._entries("NOT indexed ORDER BY stamp IS NULL DESC, modified DESC LIMIT ?", (limit,))
+
+    async def backlog(self) -> int:
+        [(count,)] = await self._cache.fetch("SELECT count(*) FROM notes WHERE NOT indexed")
+        return int(count)
+
+    async def any_indexed(self) -> bool:
+        return await self._cache.one("SELECT 1 FROM notes WHERE indexed LIMIT 1") is not None
+
+    async def mark_indexed(self, entries: list[Entry]) -> None:
+        files = [(entry.file,) for entry in entries]
+        async with self._cache.transaction():
+            await self._cache.execute_many("DELETE FROM notes WHERE file = ? AND stamp IS NULL", files)
+            await self._cache.execute_many("UPDATE notes SET indexed = 1 WHERE file = ?", files)
+
+    async def forget_index(self) -> None:
+        await self._cache.execute("UPDATE notes SET indexed = 0")
+
+    async def meetings(self, first: date, last: date, limit: int) -> list[Entry]:
+        days = first.isoformat(), last.isoformat()
+        return await self._entries("meeting AND day BETWEEN ? AND ? ORDER BY day, path LIMIT ?", (*days, limit))
+
+    async def unreadable(self) -> list[Entry]:
+        return await self._entries("problem IS NOT NULL ORDER BY file", ())
+
+    async def named(self, words: list[str], limit: int) -> list[Entry]:
+        """The notes whose path or title holds one of the words, those with the most first."""
+        count = " + ".join(["(instr(lower(path || ' ' || title), ?) > 0)"] * len(words))
+        where = f"stamp IS NOT NULL AND {count} ORDER BY {count} DESC, length(path) LIMIT ?"
+        return await self._entries(where, (*words, *words, limit)) if words else []
+
+    async def _entries(self, where: str, parameters: Parameters) -> list[Entry]:
+        return [
+            Entry(*row) for row in await self._cache.fetch(f"SELECT {COLUMNS} FROM notes WHERE {where}", parameters)
+        ]

@@ -1,0 +1,187 @@
+"""The tools that search, read and add to notes."""
+
+import asyncio
+import os
+import re
+from dataclasses import dataclass
+from functools import partial
+from itertools import accumulate
+from pathlib import Path
+
+from pydantic import Field
+
+from reach_connectors.notes import note as note_files
+from reach_connectors.notes.folders import SUFFIXES, is_hidden, is_inside, is_note
+from reach_connectors.notes.words import STOP_WORDS, key_terms
+from reach_connectors.todos.lines import doubts
+from reach_daemon.errors import InvalidArguments, NotAllowed, NotFound
+from reach_daemon.gateway.tool import Arguments, Reading, ReadTool, Tool, WriteTool
+from reach_daemon.sources.notes import Notes
+from reach_daemon.store.plans import Plan
+from reach_daemon.toolbox.matching import ambiguous
+from reach_daemon.wire.days import Note
+
+MOST_HITS = 200
+PAGE_CHARACTERS = 20_000
+CONTEXT_LINES = 3
+CANDIDATES = 200
+NO_FOLDER = "No notes folder is set. Add one under [[notes]] in reach.toml."
+
+
+class SearchNotes(Arguments):
+    query: str = Field(max_length=2000)
+    limit: int = Field(default=10, ge=1)
+
+
+class ReadNote(Arguments):
+    path: str = Field(min_length=1, max_length=1000)
+    line: int = Field(default=1, ge=1)
+
+
+class AppendNote(Arguments):
+    path: str = Field(min_length=1, max_length=1000)
+    text: str = Field(min_length=1, max_length=100_000)
+
+
+@dataclass(frozen=True)
+class Place:
+    """Where a note is or would be. `id` and `title` let it be offered as a candidate."""
+
+    folder: Path
+    path: str
+    title: str = ""
+
+    @property
+    def id(self) -> str:
+        return str(self.folder / self.path)
+
+
+def note_tools(notes: Notes) -> list[Tool]:
+    return [
+        ReadTool("search_notes", "Search the notes.", SearchNotes, partial(_search, notes)),
+        ReadTool("read_note", "Read a note.", ReadNote, partial(_read, notes)),
+        WriteTool("append_note", "Add text to a note, or start a new one.", AppendNote, partial(_append, notes)),
+    ]
+
+
+async def _search(notes: Notes, arguments: SearchNotes) -> Reading:
+    found = await notes.search(arguments.query, min(arguments.limit, MOST_HITS))
+    count = len(found.hits)
+    summary = f"Found {count} note{'s' * (count > 1)}." if count else "No note matches."
+    if not notes.folders:
+        summary = NO_FOLDER
+    elif found.problems:
+        summary += f" {found.problems[0].message}"
+    return Reading(summary, found, truncated=count == MOST_HITS < arguments.limit)
+
+
+async def _read(notes: Notes, arguments: ReadNote) -> Reading:
+    place = await _existing(notes, arguments.path)
+    if place is None:
+        raise NotFound(f'There is no note "{arguments.path}". Try a search.')
+    page = await asyncio.to_thread(_page, place, arguments.line)
+    rest = f" It goes on at line {page.next_line}." if page.next_line else ""
+    return Reading(f'"{page.title}" ({page.path}).{rest}', page, truncated=page.next_line is not None)
+
+
+def _page(place: Place, line: int) -> Note:
+    note = note_files.read_note(place.folder, place.path)
+    if line > len(note.lines):
+        raise InvalidArguments(f"{place.path} ends at line {len(note.lines)}.")
+    lines = note.lines[line - 1 : line - 1 + PAGE_CHARACTERS]
+    count = max(1, sum(size <= PAGE_CHARACTERS for size in accumulate(len(each) + 1 for each in lines)))
+    text = "\n".join(lines[:count])
+    return Note(
+        path=place.path,
+        file=place.id,
+        title=note.title,
+        text=text if len(text) <= PAGE_CHARACTERS else text[:PAGE_CHARACTERS] + "…",
+        line=line,
+        next_line=line + count if line + count <= len(note.lines) else None,
+        tags=note.tags,
+        aliases=note.aliases,
+        links=note.links,
+    )
+
+
+async def _append(notes: Notes, arguments: AppendNote) -> Plan:
+    if re.search(r"[\0\ud800-\udfff]", arguments.text):
+        raise InvalidArguments("The text holds characters that a note cannot.")
+    place = await _existing(notes, arguments.path) or await asyncio.to_thread(_new, notes.folders, arguments.path)
+    files = notes.writable(f"notes:{place.folder}")
+    file = await asyncio.to_thread(files.open, place.path)
+    patch = await asyncio.to_thread(files.append, file, arguments.text)
+    ending = file.text.lines[-CONTEXT_LINES:]
+    return Plan(
+        summary=f"Start the note {place.path}." if file.data is None else f"Add to the note {place.path}.",
+        before=None if file.data is None else "\n".join(ending),
+        after="\n".join([*ending, (patch.after or "").removesuffix("\n")]),
+        patches=[patch],
+        warnings=doubts(place.path, file.encoding),
+        target=place.path,
+        pinned={"path": place.path if len(notes.folders) == 1 else place.id, "text": arguments.text},
+    )
+
+
+async def _existing(notes: Notes, asked: str) -> Place | None:
+    """The note at a path. A bare name or a wikilink may also mean a note in any folder, by its name or title."""
+    if not notes.folders:
+        raise NotFound(NO_FOLDER)
+    for place in await asyncio.to_thread(_places, notes.folders, asked):
+        if await asyncio.to_thread(os.path.isfile, place.id):
+            return place
+    name = _unlinked(asked)
+    if "/" in name:
+        return None
+    name = Path(name).stem if is_note(name) else name
+    words = [word for word in re.findall(r"[^\W_]+", name.lower()) if word not in STOP_WORDS]
+    places = [Place(Path(entry.folder), entry.path, entry.title) for entry in await notes.named(words[:10], CANDIDATES)]
+    found = _best(places, name, loosely=not is_note(asked))
+    if len(found) > 1:
+        raise ambiguous(found, "note", lambda place: place.path if len(notes.folders) == 1 else place.id)
+    # The catalogue can be a moment behind, and the note may since have become a link.
+    return found[0] if found and await asyncio.to_thread(is_inside, Path(found[0].id), notes.folders) else None
+
+
+def _best(places: list[Place], name: str, loosely: bool) -> list[Place]:
+    """Those with the very name, else with the same words, else, if `loosely`, with those words among others."""
+    asked = set(key_terms(name)) - {"note", "file"}
+    names = {place: (Path(place.path).stem, place.title) for place in places}
+    held = {place: [set(key_terms(each)) - {"note", "file"} for each in names[place]] for place in places}
+    return (
+        [place for place in places if name.casefold() in map(str.casefold, names[place])]
+        or [place for place in places if asked and asked in held[place]]
+        or [place for place in places if loosely and asked and any(asked <= each for each in held[place])]
+    )
+
+
+def _places(folders: list[Path], asked: str) -> list[Place]:
+    """Where the path could be, in the order of the folders. Refuses one that is in none of them."""
+    path = _unlinked(asked)
+    if re.search(r"[\x00-\x1f\ud800-\udfff]", path) or not Path(path).name or path.endswith("/"):
+        raise InvalidArguments(f"{asked!r} is not the name of a note.")
+    path = os.path.expanduser(path)  # noqa: PTH111 (Path's raises for "~nobody")
+    names = [path] if is_note(path) else [path + suffix for suffix in SUFFIXES]
+    files = [(folder, Path(os.path.normpath(folder / name))) for folder in folders for name in names]
+    places = [
+        Place(folder, file.relative_to(folder).as_posix())
+        for folder, file in files
+        if file.is_relative_to(folder) and not is_hidden(file.relative_to(folder)) and is_inside(file, [folder])
+    ]
+    if not any(place.id.endswith(Path(names[0]).name) for place in places):
+        raise NotAllowed(f"{asked} is outside the notes folders, or in a hidden one.")
+    return places
+
+
+def _new(folders: list[Path], asked: str) -> Place:
+    place = _places(folders, asked)[0]
+    if not place.folder.is_dir():
+        raise NotFound(f"The notes folder {place.folder} is not there.")
+    if not is_note(asked) and (place.folder / place.path.removesuffix(SUFFIXES[0])).is_file():
+        raise InvalidArguments(f"{asked} is not a note: those end in {', '.join(SUFFIXES)}.")
+    return place
+
+
+def _unlinked(asked: str) -> str:
+    link = note_files.WIKILINK.fullmatch(asked)
+    return link[1].strip() if link else asked
