@@ -25,6 +25,7 @@ from reach_daemon.gateway.registry import Registry
 from reach_daemon.gateway.repeats import Repeats
 from reach_daemon.gateway.writing import Writer
 from reach_daemon.models.access import ModelAccess
+from reach_daemon.models.embeddings import ServerEmbedder
 from reach_daemon.paths import Home
 from reach_daemon.routines.briefing import Briefings
 from reach_daemon.routines.fixes import Fixes
@@ -78,7 +79,8 @@ async def open_app(home: Home, settings: Settings) -> AsyncIterator[App]:
         await audit.open()
 
         calendars = Calendars(settings, home, cache, secrets, feed, clock)
-        notes = Notes(settings, home, cache, feed, clock)
+        embedder = ServerEmbedder(settings, secrets) if settings.search.semantic else None
+        notes = Notes(settings, home, cache, feed, clock, embedder)
         todos = Todos(settings, calendars, notes)
         sources = Sources(calendars, notes, todos)
         model = ModelAccess(settings.model, secrets)
@@ -93,7 +95,7 @@ async def open_app(home: Home, settings: Settings) -> AsyncIterator[App]:
         writer = Writer(ledger, registry, planner, lambda source: writables[source.partition(":")[0]](source))
         inbox = Inbox(ledger, planner, writer, clock)
         gateway = Gateway(registry, planner, ledger, inbox, audit, settings.rules)
-        gateway.register(*event_tools(calendars, settings, clock), *todo_tools(todos, clock), *note_tools(notes, clock))
+        gateway.register(*event_tools(calendars, settings, clock), *todo_tools(todos, clock), *note_tools(notes))
 
         prose = Prose(model, notes, ProseStore(records, clock), feed)
         fixes = Fixes(sources, gateway, ledger.proposals, settings.me, clock)
