@@ -14,9 +14,11 @@ from tzlocal import get_localzone
 
 from reach_daemon.config.secrets import is_reference
 from reach_schedules.reading import read_schedule
+from reach_schedules.schedule import Once
 
 WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 DASH = r"\s*[-–—]\s*"
+DATED = re.compile(r"\d{4}-\d\d-\d\d[T ]\d\d:[\d:.+Z-]+")
 LONGEST_JOB_NAME = 60
 KEPT_NAMES = ("briefing", "conflict-watch", "meeting-prep", "wrap-up", "weekly-review", "owner", "chat", "reach")
 """The built-in jobs, and the callers that standing rules and the audit name."""
@@ -116,8 +118,10 @@ def _todo_filter(value: str) -> str:
 
 
 def _schedule(value: str) -> str:
+    """A single time needs its date, since "tomorrow" in a file is never the same day."""
     zone = ZoneInfo("UTC")
-    read_schedule(value, datetime.now(zone), zone)
+    if isinstance(read_schedule(value, datetime.now(zone), zone), Once) and not DATED.fullmatch(value.strip()):
+        raise ValueError('say how it repeats, like "every day at 7:30", or give one time, like "2027-03-15T07:30"')
     return value
 
 

@@ -17,6 +17,7 @@ from reach_daemon.store.jobs import JobState, JobStore
 from reach_daemon.store.runs import RunStore
 from reach_daemon.wire.runs import Job, Run
 from reach_schedules.driver import Driver
+from reach_schedules.wording import of_day
 
 log = logging.getLogger(__name__)
 
@@ -146,7 +147,7 @@ class Jobs:
             await self._save(entry, entry.state.model_copy(update={"served": served}))
             run = await self._runs.start(job=entry.routine.name)
             if due and not entry.routine.of_use(missed := due.astimezone(zone), now.astimezone(zone)):
-                why = f"Skipped: it was due on {missed:%a} {missed.day} {missed:%b at %H:%M}, and is of no use now."
+                why = f"Skipped: it was due on {of_day(missed)} at {missed:%H:%M}, and is of no use now."
                 run = await self._runs.set_status(run.id, "cancelled", why)
         entry.state.served = max(entry.state.served, served)
         return await self._work(entry, run) if run.status == "running" else run
@@ -159,17 +160,13 @@ class Jobs:
             report = await entry.routine.work(turn)
         except Exception as error:
             why = str(as_reach_error(error))
-            report = Report(why, quiet=entry.state.failures > 0, title=f"{name} failed")
-            return await self._end(entry, run, report, failed=True)
-        return await self._end(entry, run, report, failed=False)
-
-    async def _end(self, entry: Entry, run: Run, report: Report, *, failed: bool) -> Run:
-        entry.note(self._now(), failed=failed)
+            report = Report(why, quiet=entry.state.failures > 0, title=f"{name} failed", status="failed")
+        entry.note(self._now(), failed=report.status == "failed")
         async with self._store.together():
             await self._save(entry, entry.state)
             if not report.quiet:
-                await self._notify(report.title or entry.routine.name, report.text)
-            return await self._runs.set_status(run.id, "failed" if failed else "done", report.text)
+                await self._notify(report.title or name, report.text)
+            return await self._runs.set_status(run.id, report.status, report.text)
 
     async def _save(self, entry: Entry, state: JobState) -> None:
         if self._entries.get(state.name) is entry:  # not removed meanwhile

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import date, datetime
 
 from reach_daemon.gateway.tool import Caller
-from reach_daemon.wire.runs import JobKind
+from reach_daemon.wire.runs import JobKind, RunStatus
 
 
 @dataclass(frozen=True)
@@ -25,6 +25,7 @@ class Report:
     """True when there is nothing to tell. The run is kept, and no notification goes out."""
     title: str = ""
     """For the notification; the job's name if empty."""
+    status: RunStatus = "done"
 
 
 @dataclass(frozen=True)
@@ -50,3 +51,8 @@ class Routine:
 def same_day(due: datetime, now: datetime) -> bool:
     """Until its day ends, which for a job at 23:59 must not be at once."""
     return due.date() == now.date() or now.timestamp() - due.timestamp() < 300
+
+
+def within_days(due: datetime, now: datetime) -> bool:
+    """Friday's review is still of use on Monday."""
+    return (now.date() - due.date()).days <= 3

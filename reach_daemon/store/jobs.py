@@ -62,9 +62,17 @@ class JobStore:
         rows = [(job, key, now.timestamp()) for key in keys]
         await self._database.execute_many("INSERT OR REPLACE INTO seen VALUES (?, ?, ?)", rows)
 
+    async def keep_seen(self, job: str, keys: Iterable[str], now: datetime, *, only: bool) -> None:
+        """With `only`, all other keys are forgotten."""
+        async with self._database.transaction():
+            if only:
+                await self._database.execute("DELETE FROM seen WHERE job = ?", (job,))
+            await self.see(job, keys, now)
+
     async def last_result(self, job: str) -> str:
         row = await self._database.one(
-            "SELECT output FROM runs WHERE job = ? AND status = 'done' AND output != '' ORDER BY rowid DESC LIMIT 1",
+            "SELECT output FROM runs WHERE job = ? AND status IN ('done', 'waiting_approval') AND output != ''"
+            " ORDER BY rowid DESC LIMIT 1",
             (job,),
         )
         return str(row["output"]) if row else ""

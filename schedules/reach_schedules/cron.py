@@ -24,7 +24,7 @@ WEEKDAYS = ("sun", "mon", "tue", "wed", "thu", "fri", "sat")
 def parse_cron(expression: str) -> Recurring:
     fields = SHORTHANDS.get(expression.strip().lower(), expression).lower().split()
     if len(fields) != 5:
-        raise ScheduleError('write five cron fields (minute hour day month weekday), like "30 7 * * *"')
+        raise ScheduleError('Write five cron fields (minute hour day month weekday), like "30 7 * * *".')
     minutes, hours = _field(fields[0], "minute", 0, 59), _field(fields[1], "hour", 0, 23)
     days, months = _field(fields[2], "day", 1, 31), _field(fields[3], "month", 1, 12, MONTHS)
     weekdays = frozenset((day - 1) % 7 for day in _field(fields[4], "weekday", 0, 7, WEEKDAYS))
@@ -55,7 +55,7 @@ def _field(text: str, label: str, low: int, high: int, names: tuple[str, ...] = 
     def number(word: str) -> int:
         value = names.index(word) + low if word in names else int(word) if _is_number(word) else -1
         if not low <= value <= high:
-            raise ScheduleError(f'the {label} "{word}" should be a number from {low} to {high}')
+            raise ScheduleError(f'The {label} "{word}" should be a number from {low} to {high}.')
         return value
 
     values: set[int] = set()
@@ -67,7 +67,7 @@ def _field(text: str, label: str, low: int, high: int, names: tuple[str, ...] = 
         if label == "weekday" and end == 0 < start:
             end = 7
         if start > end or (slash and not (_is_number(step) and int(step))):
-            raise ScheduleError(f'the {label} "{part}" should count upwards, like "1-5" or "*/2"')
+            raise ScheduleError(f'The {label} "{part}" should count upwards, like "1-5" or "*/2".')
         values.update(range(start, end + 1, int(step or 1)))
     return frozenset(values)
 

@@ -1,14 +1,75 @@
 """Reads a schedule, however it is written."""
 
-from datetime import datetime
+import re
+from contextlib import suppress
+from datetime import UTC, datetime, time, timedelta
 from zoneinfo import ZoneInfo
 
 from reach_schedules.cron import parse_cron
-from reach_schedules.schedule import Schedule, ScheduleError
+from reach_schedules.phrases import OpenMeaning, PhraseError, resolve_due, spell
+from reach_schedules.phrases.errors import within_calendar
+from reach_schedules.phrases.parts import DayPart
+from reach_schedules.phrases.said import hear
+from reach_schedules.recurrences import EXAMPLES, read_recurrence
+from reach_schedules.schedule import Once, Schedule, ScheduleError
+
+LONGEST_SCHEDULE = 400
+YEARS = range(1971, 9000)
+USUAL_TIMES = {DayPart.MIDDAY: time(12), DayPart.AFTERNOON: time(15), DayPart.EVENING: time(19)}
+_CRON = re.compile(r"@[a-z]+$|[\d*,/-]*\*|(?:[\d,/-]+ ){2}[\d*?]|[\d,/-]+ \*", re.IGNORECASE)
+_SECONDS = re.compile(r"(?:in )?([0-9]{1,5}) ?(?:s|secs?|seconds?|秒钟?[以之]?后)", re.IGNORECASE)
 
 
 def read_schedule(text: str, origin: datetime, zone: ZoneInfo) -> Schedule:
-    schedule = parse_cron(text)
+    """Cron, an interval, a single time or a phrase. Steps, and words such as "tomorrow", count from `origin`.
+
+    Raises `ScheduleError` for one that cannot be read or whose day never comes. A single time may be in the past.
+    """
+    text = " ".join(text.split())
+    if not 0 < len(text) <= LONGEST_SCHEDULE:
+        raise ScheduleError(f"A schedule has 1 to {LONGEST_SCHEDULE} characters. {EXAMPLES}")
+    try:
+        schedule = parse_cron(text) if _CRON.match(text) else read_recurrence(text, origin)
+        if schedule is None:
+            moment = read_moment(text, origin.astimezone(zone))
+            return Once(moment, f"once, on {spell(moment)}")
+    except PhraseError as error:
+        advice = "" if isinstance(error, OpenMeaning) else f" For one that repeats: {EXAMPLES.lower()}"
+        raise ScheduleError(f"{error}{advice}") from None
     if schedule.after(origin, zone) is None:
-        raise ScheduleError(f'"{text}" names a day that never comes')
+        raise ScheduleError(f'"{text}" names a day that never comes.')
     return schedule
+
+
+def read_moment(text: str, now: datetime, morning: time | None = None) -> datetime:
+    """One moment, in the zone of `now`. Raises `PhraseError`.
+
+    With `morning`, a day with no time means that one, and "this afternoon" a usual time; without it, Reach asks.
+    """
+    with within_calendar():
+        moment = _exact(text.strip(), now) or _said(text, now, morning)
+        if moment.year not in YEARS:
+            raise PhraseError("That time is too far away.")
+        return moment.astimezone(UTC).astimezone(now.tzinfo)
+
+
+def _exact(text: str, now: datetime) -> datetime | None:
+    if found := _SECONDS.fullmatch(text):
+        return now.astimezone(UTC) + timedelta(seconds=int(found[1]))
+    if re.match(r"\d{4}-\d\d-\d\d[T ]\d\d:", text):
+        with suppress(ValueError):
+            moment = datetime.fromisoformat(text)
+            return moment if moment.tzinfo else moment.replace(tzinfo=now.tzinfo)
+    return None
+
+
+def _said(text: str, now: datetime, morning: time | None) -> datetime:
+    when = resolve_due(text, now)
+    if isinstance(when, datetime):
+        return when
+    if morning is not None:
+        part = hear(text, about_days=True).start.part
+        moment = datetime.combine(when, USUAL_TIMES.get(part, morning) if part else morning, now.tzinfo)
+        if moment > now or when < now.date():
+            return moment
+    raise OpenMeaning(f"At what time on {spell(when)}?")

@@ -2,9 +2,8 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from datetime import UTC, date, datetime, time, timedelta
+from datetime import UTC, date, datetime, time, timedelta, tzinfo
 from typing import Protocol
-from zoneinfo import ZoneInfo
 
 CYCLE_DAYS = 28 * 366  # dates and weekdays repeat after 28 years
 LONGEST_JUMP = timedelta(hours=2)
@@ -23,7 +22,7 @@ class Schedule(Protocol):
     def local(self) -> bool:
         """True if it follows the clock on the wall, false if it follows the time that has passed."""
 
-    def after(self, moment: datetime, zone: ZoneInfo) -> datetime | None:
+    def after(self, moment: datetime, zone: tzinfo) -> datetime | None:
         """The first time after the moment, if there is one."""
 
 
@@ -33,7 +32,7 @@ class Once:
     words: str
     local: bool = False
 
-    def after(self, moment: datetime, zone: ZoneInfo) -> datetime | None:
+    def after(self, moment: datetime, zone: tzinfo) -> datetime | None:
         return self.moment.astimezone(UTC) if self.moment.timestamp() > moment.timestamp() else None
 
 
@@ -44,7 +43,7 @@ class Interval:
     words: str
     local: bool = False
 
-    def after(self, moment: datetime, zone: ZoneInfo) -> datetime:
+    def after(self, moment: datetime, zone: tzinfo) -> datetime:
         origin = self.origin.astimezone(UTC)
         return origin + self.length * (max((moment - origin) // self.length, 0) + 1)
 
@@ -65,7 +64,7 @@ class Recurring:
     def local(self) -> bool:
         return len({each.hour for each in self.times}) < 24
 
-    def after(self, moment: datetime, zone: ZoneInfo) -> datetime | None:
+    def after(self, moment: datetime, zone: tzinfo) -> datetime | None:
         earliest = moment.astimezone(zone).replace(tzinfo=None) - LONGEST_JUMP
         days = (earliest.date() + timedelta(offset) for offset in range(CYCLE_DAYS))
         for day in filter(self.falls_on, days):
@@ -73,7 +72,7 @@ class Recurring:
                 return found
         return None
 
-    def _later(self, day: date, earliest: datetime, moment: datetime, zone: ZoneInfo) -> Iterator[datetime]:
+    def _later(self, day: date, earliest: datetime, moment: datetime, zone: tzinfo) -> Iterator[datetime]:
         """The day's times after the moment, as far on as a jump of the clocks could put them out of order."""
         folds, last = (0,) if self.local else (0, 1), datetime.max
         for wall in (datetime.combine(day, each) for each in self.times):
@@ -83,7 +82,7 @@ class Recurring:
                     yield found
 
 
-def upcoming(schedule: Schedule, moment: datetime, zone: ZoneInfo, count: int) -> list[datetime]:
+def upcoming(schedule: Schedule, moment: datetime, zone: tzinfo, count: int) -> list[datetime]:
     """The next times, as the zone shows them."""
     times: list[datetime] = []
     while len(times) < count and (found := schedule.after(moment, zone)):

@@ -2,7 +2,7 @@
 
 import calendar
 from collections.abc import Collection, Iterable, Sequence
-from datetime import time
+from datetime import date, time
 from itertools import pairwise
 
 WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
@@ -21,6 +21,16 @@ def ordinal(number: int) -> str:
 def counted(number: int, unit: str) -> str:
     """What follows "every": "hour", or "2 hours"."""
     return unit if number == 1 else f"{number} {unit}s"
+
+
+def of_length(seconds: int) -> str:
+    """What follows "every", in the largest unit that fits."""
+    size, unit = next(each for each in ((3600, "hour"), (60, "minute"), (1, "second")) if seconds % each[0] == 0)
+    return counted(seconds // size, unit)
+
+
+def of_day(day: date) -> str:
+    return f"{day:%a} {day.day} {day:%b}"
 
 
 def of_weekdays(days: Collection[int]) -> str:

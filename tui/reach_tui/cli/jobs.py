@@ -53,9 +53,8 @@ def run(name: Name, as_json: Json = False) -> None:
     with reporting(as_json, Run) as out:
         with out.waiting("Running"):
             ended = out.client.run_job(name)
-        failure = (
-            ReachError(ended.output or f"The run {ended.status}.") if ended.status in ("failed", "cancelled") else None
-        )
+        failed = ended.status in ("failed", "cancelled")
+        failure = ReachError(ended.output or "The run was cancelled.") if failed else None
         out.show(ended, lambda _: failure or _draw_result(ended), failure)
 
 

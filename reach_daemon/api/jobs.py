@@ -1,0 +1,77 @@
+"""Routes for jobs, runs, reminders and notifications."""
+
+from pydantic import Field
+from starlette.requests import Request
+from starlette.routing import Route
+
+from reach_daemon.api.http import body, query, route
+from reach_daemon.config.settings import JobSettings
+from reach_daemon.routines.unattended import Unattended
+from reach_daemon.store.runs import RunStore
+from reach_daemon.wire.base import Shape
+from reach_daemon.wire.runs import Job, Jobs, Notifications, Reminder, Reminders, Runs, Times
+
+
+class NewJob(JobSettings):
+    when: str
+    """Unlike in the settings, it may be "tomorrow at 9"."""
+
+
+class RunQuery(Shape):
+    job: str | None = None
+
+
+class Preview(Shape):
+    when: str
+    after: str | None = None
+    count: int = Field(default=5, ge=1, le=1000)
+
+
+class Snooze(Shape):
+    when: str
+
+
+def routes(unattended: Unattended, runs: RunStore) -> list[Route]:
+    jobs, agent_jobs, reminders = unattended.jobs, unattended.agent_jobs, unattended.reminders
+
+    async def list_jobs(_: Request) -> Jobs:
+        return Jobs(jobs=await jobs.listed())
+
+    async def add(request: Request) -> Job:
+        return await agent_jobs.add(**(await body(request, NewJob)).model_dump(exclude_unset=True))
+
+    async def preview(request: Request) -> Times:
+        asked = query(request, Preview)
+        return await agent_jobs.preview(asked.when, asked.after, asked.count)
+
+    async def list_runs(request: Request) -> Runs:
+        name = query(request, RunQuery).job
+        found = await runs.recent(name)
+        if name is not None and not found:
+            await jobs.get(name)  # a mistyped name must not read as a job that never ran
+        return Runs(runs=found)
+
+    async def list_reminders(_: Request) -> Reminders:
+        return Reminders(reminders=await reminders.listed())
+
+    async def snooze(request: Request, which: str) -> Reminder:
+        return await reminders.snooze(which, (await body(request, Snooze)).when)
+
+    async def notifications(_: Request) -> Notifications:
+        return Notifications(notifications=await unattended.outbox.recent())
+
+    return [
+        route("GET", "/jobs", list_jobs),
+        route("POST", "/jobs", add),
+        route("POST", "/jobs/{name:path}/run", lambda _, name: jobs.run_now(name)),
+        route("POST", "/jobs/{name:path}/pause", lambda _, name: jobs.set_paused(name, True)),
+        route("POST", "/jobs/{name:path}/resume", lambda _, name: jobs.set_paused(name, False)),
+        route("DELETE", "/jobs/{name:path}", lambda _, name: agent_jobs.remove(name)),
+        route("GET", "/schedule", preview),
+        route("GET", "/runs", list_runs),
+        route("GET", "/runs/{id}", lambda _, id: runs.get(id)),
+        route("GET", "/reminders", list_reminders),
+        route("POST", "/reminders/{which:path}/snooze", snooze),
+        route("DELETE", "/reminders/{which:path}", lambda _, which: reminders.cancel(which)),
+        route("GET", "/notifications", notifications),
+    ]

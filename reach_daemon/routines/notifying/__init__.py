@@ -1,0 +1,1 @@
+"""Notifications: the outbox, and the places that they go to."""

@@ -1,0 +1,23 @@
+"""A routine's report as plain text."""
+
+from datetime import datetime
+
+from reach_daemon.routines.briefing_text import LONGEST_LIST, hours
+from reach_daemon.wire.days import Conflict
+from reach_schedules.wording import of_day
+
+
+def sections(lists: dict[str, list[str]]) -> str:
+    """Each list under its heading, and nothing for an empty one. A line break in a title does not start a line."""
+    parts = []
+    for heading, lines in lists.items():
+        more = [f"and {len(lines) - LONGEST_LIST} more"] if len(lines) > LONGEST_LIST else []
+        if lines:
+            parts.append("\n  ".join([heading, *(" ".join(line.splitlines()) for line in lines[:LONGEST_LIST]), *more]))
+    return "\n\n".join(parts)
+
+
+def spell_clash(conflict: Conflict) -> str:
+    start = conflict.events[1].start
+    day = start.date() if isinstance(start, datetime) else start
+    return f"{of_day(day)}: " + " and ".join(f"{event.title} ({hours(event, day)})" for event in conflict.events)

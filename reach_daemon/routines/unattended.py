@@ -1,0 +1,79 @@
+"""All that Reach does with nobody watching, put together."""
+
+from datetime import timedelta
+
+from reach_daemon.agent.chat import Chat
+from reach_daemon.clock import Clock
+from reach_daemon.config.secrets import Secrets
+from reach_daemon.config.settings import Settings
+from reach_daemon.gateway.calls import Gateway
+from reach_daemon.routines.agent_jobs import AgentJobs
+from reach_daemon.routines.briefing import Briefings
+from reach_daemon.routines.jobs import Jobs
+from reach_daemon.routines.notifying.outbox import Outbox
+from reach_daemon.routines.reminders import Reminders
+from reach_daemon.routines.reviews import Reviews
+from reach_daemon.routines.routine import Routine, Watch, same_day, within_days
+from reach_daemon.routines.watches import CONFLICTS, MEETINGS, ConflictWatch, MeetingPreparation
+from reach_daemon.sources.combined import Sources
+from reach_daemon.store.database import Database
+from reach_daemon.store.jobs import JobStore
+from reach_daemon.store.outbox import OutboxStore
+from reach_daemon.store.proposals import ProposalStore
+from reach_daemon.store.reminders import ReminderStore
+from reach_daemon.store.runs import RunStore
+
+KEPT_FOR = timedelta(days=90)
+RUNS_KEPT = 500
+"""For each job."""
+
+
+class Unattended:
+    def __init__(
+        self,
+        settings: Settings,
+        records: Database,
+        runs: RunStore,
+        gateway: Gateway,
+        chat: Chat,
+        secrets: Secrets,
+        clock: Clock,
+    ) -> None:
+        self._settings = settings
+        self._gateway = gateway
+        self._clock = clock
+        self._proposals = ProposalStore(records)
+        self._job_store = JobStore(records)
+        self._outbox_store = OutboxStore(records, clock)
+        self._reminder_store = ReminderStore(records, clock)
+        self.outbox = Outbox(settings.notifications, self._outbox_store, secrets, clock)
+        self.reminders = Reminders(self._reminder_store, self.outbox, settings.me, clock)
+        self.jobs = Jobs(self._job_store, runs, self.outbox.post, clock)
+        self.agent_jobs = AgentJobs(self.jobs, self._job_store, gateway, chat, clock)
+
+    async def open(self, sources: Sources, briefings: Briefings) -> None:
+        self._gateway.register(self.reminders.tool(), self.agent_jobs.tool())
+        agents = await self.agent_jobs.routines(self._settings.jobs)
+        await self.jobs.load([*self._built_in(sources, briefings), *agents])
+
+    async def prune(self) -> None:
+        before = self._clock.now() - KEPT_FOR
+        await self._job_store.prune(before, RUNS_KEPT)
+        await self._outbox_store.prune(before)
+        await self._reminder_store.prune(before)
+
+    def _built_in(self, sources: Sources, briefings: Briefings) -> list[Routine]:
+        settings, store, clock = self._settings, self._job_store, self._clock
+        morning, evening, week = settings.briefing, settings.wrap_up, settings.weekly_review
+        watch, prep = settings.conflict_watch, settings.meeting_prep
+        reviews = Reviews(sources, briefings, self._gateway, settings, clock)
+        clashes = ConflictWatch(sources, briefings, store, self._proposals, watch.days, clock)
+        meetings = MeetingPreparation(sources, store, prep.minutes, clock)
+        before = f"{prep.minutes} minutes before each event"
+        return [
+            Routine("briefing", morning.when, reviews.briefing, morning.enabled, of_use=same_day),
+            Routine(CONFLICTS, Watch("when a sync finds a new clash", clashes.ready), clashes.work, watch.enabled),
+            Routine(MEETINGS, Watch(before, meetings.ready), meetings.work, prep.enabled),
+            Routine("wrap-up", evening.when, reviews.wrap_up, evening.enabled, of_use=same_day),
+            Routine("weekly-review", week.when, reviews.weekly_review, week.enabled, of_use=within_days),
+        ]

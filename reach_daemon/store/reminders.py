@@ -1,0 +1,43 @@
+"""Reminders, kept for a while after they fire so that they can be snoozed."""
+
+from contextlib import AbstractAsyncContextManager
+from datetime import datetime
+
+from reach_daemon.clock import Clock
+from reach_daemon.store.database import Database, Parameters
+from reach_daemon.wire.runs import Reminder
+
+
+class ReminderStore:
+    def __init__(self, database: Database, clock: Clock) -> None:
+        self._database = database
+        self._clock = clock
+
+    def together(self) -> AbstractAsyncContextManager[None]:
+        return self._database.transaction(durable=True)
+
+    async def save(self, reminder: Reminder) -> None:
+        fired = reminder.fired and reminder.fired.timestamp()
+        await self._database.execute(
+            "INSERT OR REPLACE INTO reminders VALUES (?, ?, ?, ?)",
+            (reminder.id, reminder.text, reminder.due.timestamp(), fired),
+        )
+
+    async def delete(self, reminder_id: str) -> None:
+        await self._database.execute("DELETE FROM reminders WHERE id = ?", (reminder_id,))
+
+    async def get(self, reminder_id: str) -> Reminder | None:
+        return next(iter(await self._where("id = ?", (reminder_id,))), None)
+
+    async def first_waiting(self) -> Reminder | None:
+        return next(iter(await self._where("fired IS NULL ORDER BY due LIMIT 1", ())), None)
+
+    async def listed(self, fired_since: datetime) -> list[Reminder]:
+        return await self._where("fired IS NULL OR fired >= ? ORDER BY due", (fired_since.timestamp(),))
+
+    async def prune(self, before: datetime) -> None:
+        await self._database.execute("DELETE FROM reminders WHERE fired < ?", (before.timestamp(),))
+
+    async def _where(self, condition: str, parameters: Parameters) -> list[Reminder]:
+        at, rows = self._clock.at, await self._database.fetch(f"SELECT * FROM reminders WHERE {condition}", parameters)
+        return [Reminder(id=id, text=text, due=at(due), fired=fired and at(fired)) for id, text, due, fired in rows]
