@@ -150,11 +150,11 @@ class Indexer:
         """The catalogue and the index only make sense together: if either is lost, the index starts again."""
         if not self._opened:
             await self._catalogue.keep_only([str(folder) for folder in self._folders])
-            self._reader.ready = self._reader.place.is_dir() and await self._catalogue.any_indexed()
+            self._reader.ready = await self._catalogue.any_indexed()
             self._damaged |= not self._reader.ready
             self._opened = True
             self._unread = await self._read_problems()
-        if self._damaged:
+        if self._damaged or (self._reader.ready and not self._reader.place.is_dir()):
             self._damaged = self._reader.ready = False
             await self._catalogue.forget_index()
             await asyncio.to_thread(self._reader.close)

@@ -89,7 +89,7 @@ class Catalogue:
     async def named(self, words: list[str], limit: int) -> list[Entry]:
         """The notes whose path or title holds one of the words, those with the most first."""
         count = " + ".join(["(instr(lower(path || ' ' || title), ?) > 0)"] * len(words))
-        where = f"stamp IS NOT NULL AND {count} ORDER BY {count} DESC, length(path) LIMIT ?"
+        where = f"stamp IS NOT NULL AND {count} ORDER BY {count} DESC, length(path), path LIMIT ?"
         return await self._entries(where, (*words, *words, limit)) if words else []
 
     async def _entries(self, where: str, parameters: Parameters) -> list[Entry]:

@@ -25,6 +25,7 @@ MOST_HITS = 200
 PAGE_CHARACTERS = 20_000
 CONTEXT_LINES = 3
 CANDIDATES = 200
+LONGEST_NAME = 245
 NO_FOLDER = "No notes folder is set. Add one under [[notes]] in reach.toml."
 
 
@@ -160,6 +161,8 @@ def _places(folders: list[Path], asked: str) -> list[Place]:
     path = _unlinked(asked)
     if re.search(r"[\x00-\x1f\ud800-\udfff]", path) or not Path(path).name or path.endswith("/"):
         raise InvalidArguments(f"{asked!r} is not the name of a note.")
+    if any(len(part.encode()) > LONGEST_NAME for part in Path(path).parts):
+        raise InvalidArguments(f"A note's name can be {LONGEST_NAME} bytes long at most.")
     path = os.path.expanduser(path)  # noqa: PTH111 (Path's raises for "~nobody")
     names = [path] if is_note(path) else [path + suffix for suffix in SUFFIXES]
     files = [(folder, Path(os.path.normpath(folder / name))) for folder in folders for name in names]

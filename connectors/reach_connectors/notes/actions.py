@@ -36,6 +36,7 @@ NOTHING = re.compile(
 )
 OWNER_FIRST = [
     re.compile(r"(?P<owner>[^:：]{1,60}?)(?:\s*[:：]|\s[-–—]+\s)\s*(?P<text>.+)"),
+    re.compile(r"(?P<owner>[\u4e00-\u9fff]{1,4}) (?P<text>.+)"),
     re.compile(r"[\[(【](?P<owner>[^\])】]{1,60})[\])】]:?\s*(?P<text>.+)"),
     re.compile(r"(?P<owner>@[\w.-]+(?:[ ,&]+@[\w.-]+)*),?\s+(?:to |will )?(?P<text>.+)"),
 ]
@@ -58,6 +59,7 @@ PROMISES = [
     ),
     re.compile(r"(?P<owner>[^，。：]{1,12}?)\s*(?:负责|将会?|会|来|需要|要)(?P<text>[^议].+)"),
 ]
+TAKES_OBJECT = re.compile(r"(?!the |an? )[a-z-]+ (?:the|an?|our|his|her|their|up|out) ")
 LATER_NAME = re.compile(r"(?<= )[A-Z]\w*(?: [A-Z]\w+)?(?: will|['’]ll) ")
 CLAUSE = re.compile(r"(?<=[.!?;])\s+(?=[^a-z])|[。；;]\s*|,? so (?=I\b)|\s[-–—]+>?\s|:\s+")
 ACTION_COLUMN = re.compile(r"action|task|to-?do|next step|事项|任务|待办", re.IGNORECASE)
@@ -140,7 +142,7 @@ def _item(line: Line, people: People, listed: bool) -> tuple[str | None, str] | 
 def _owned(text: str, people: People) -> tuple[str | None, str]:
     for pattern in (*OWNER_FIRST, *PROMISES, *OWNER_LAST):
         if (found := pattern.fullmatch(text)) and people.are_named(found["owner"].strip()):
-            if "verb" in pattern.groupindex and not _is_promise(found, people):
+            if "verb" in pattern.groupindex and not (_is_promise(found, people) or TAKES_OBJECT.match(found["text"])):
                 continue
             return found["owner"].strip(), f"{found['text']} {(found.groupdict().get('rest') or '').strip()}".strip()
     for _, owner, _ in _promises(text, people):  # "Rename the branch. Gary will do it."

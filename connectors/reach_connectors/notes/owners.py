@@ -14,16 +14,18 @@ SELF = _words("i me myself 我 本人")
 EVERYONE = _words("all everyone everybody we group team 大家 所有人 全体 全员 我们")
 OTHERS = _words("he she they 他 她 他们")
 VERBS = _words(
-    """add address adjust agree analyse analyze answer approve arrange ask attend book bring build buy call cancel
-    catch change chase check circulate clarify clean close collect come compare compile complete confirm connect
-    consult contact continue coordinate create decide define deliver demo deploy design determine develop diagram
-    discuss do document draft e-mail email engage ensure estimate evaluate explore file fill finalise finalize find
-    finish fix follow forward gather generate get give go handle help host identify implement include inform introduce
-    investigate invite join lead list look mail make map meet merge migrate model move notify open order organise
-    organize outline own pay pick ping plan post prepare present print propose provide publish pull push put raise
-    reach read record refine release remind remove renew reply report request research resolve review revise rewrite
-    run schedule seek select send set share ship show sign speak start submit summarise summarize sync tackle take
-    talk tell test track try update upload validate verify work write"""
+    """add address adjust agree analyse analyze answer approve arrange ask assess assign attend audit automate
+    benchmark book bring build buy call cancel catch chair change chase check circulate clarify clean close collect
+    come compare compile complete confirm connect consolidate consult contact continue coordinate create debug decide
+    define deliver demo deploy design determine develop diagram discuss do document draft e-mail email enable engage
+    ensure escalate estimate evaluate explore extend file fill finalise finalize find finish fix follow forward gather
+    generate get give go handle help hire host identify implement include inform interview introduce investigate
+    invite join lead list look mail make map measure meet merge migrate model monitor move negotiate notify open order
+    organise organize outline own patch pay pick ping plan polish post prepare present print profile propose prototype
+    provide publish pull purchase push put raise reach read record refine release remind remove rename renew replace
+    reply report reproduce request rerun research resolve respond retest review revise rework rewrite rotate run
+    schedule scope seek select send set share ship show sign sketch speak start submit summarise summarize sync tackle
+    take talk tell test track translate triage try update upgrade upload validate verify work write"""
 )
 NOT_NAMES = VERBS | _words(
     """a able action agenda agreed aim allow also an and any anyone approved back best better both budget but date
@@ -39,6 +41,7 @@ SURNAMES = (
     "王李张刘陈杨黄赵吴周徐孙马朱胡郭何高林罗郑梁谢宋唐许韩冯邓曹彭曾肖田董袁潘蒋蔡余杜叶程苏魏吕丁沈姚卢钱小老阿"
 )
 
+NAME_BY_FORM = re.compile(rf"@[\w.-]+|(?!周[一二三四五六日末报会])[{SURNAMES}]\w\w?|\w{{1,3}}[部组]")
 JOINT = re.compile(r"\s*(?:,? and/or |,? and | or |[,&/+、，]|(?<=\w)[和与](?=\w))\s*")
 ATTENDEES = re.compile(
     r"[\s#*_>-]*(?:attendees|attendance|attending|participants|present|people|参会人员?|参会者|与会人员?|出席人?员?|参加人员?)"
@@ -99,7 +102,7 @@ class People:
         return 0 < len(words) <= 3 and words[0].casefold() in self._present and not any(map(str.islower, words))
 
     def _looks_like_name(self, name: str) -> bool:
-        if name.casefold() in EVERYONE | OTHERS or re.fullmatch(rf"@[\w.-]+|[{SURNAMES}]\w\w?|\w{{1,3}}[部组]", name):
+        if name.casefold() in EVERYONE | OTHERS or NAME_BY_FORM.fullmatch(name):
             return True
         words = name.split()
         if 0 < len(words) <= 3 and words[-1].casefold() in ("team", "group", "wg"):
@@ -113,7 +116,7 @@ class People:
             and word[0].isupper()
             and not (word.isupper() and len(word) > 2)
             and not (len(word) > 1 and (lower in NOT_NAMES or lower in self._common))
-            and not re.search(r"\w{3}(?:ing|tion|sion|ment|ity|ness|ed|ly)s?$", lower)
+            and not re.search(r"\w{3}(?:ing|tion|sion|ment|ity|ness)s?$|\w{4}(?:ed|ly|[^aeious]s|[cgistu]es)$", lower)
         )
 
 
