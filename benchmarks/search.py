@@ -12,7 +12,8 @@ import tempfile
 import time
 from collections import defaultdict
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
+from functools import partial
 from pathlib import Path
 
 from whoosh import analysis, fields, index, query
@@ -109,7 +110,9 @@ def main() -> None:
     parser.add_argument("--semantic", metavar="URL", help="a model server with an embedding model")
     parser.add_argument("--no-baseline", action="store_true")
     options = parser.parse_args()
-    systems = {"search_notes": lambda corpus, folder: reach(corpus, folder, options)}
+    systems: dict[str, Callable[..., AbstractContextManager[Search]]] = {
+        "search_notes": partial(reach, options=options)
+    }
     systems |= {} if options.no_baseline else {"bare Whoosh": bare_whoosh}
     for data in options.data:
         corpus, questions = read_rows(data / "corpus.jsonl"), read_questions(data)

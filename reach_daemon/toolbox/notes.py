@@ -141,7 +141,7 @@ async def _existing(notes: Notes, asked: str) -> Place | None:
     if len(found) > 1:
         raise ambiguous(found, "note", lambda place: place.path if len(notes.folders) == 1 else place.id)
     # The catalogue can be a moment behind, and the note may since have become a link.
-    return found[0] if found and await asyncio.to_thread(is_inside, Path(found[0].id), notes.folders) else None
+    return next((place for place in found if is_inside(Path(place.id), notes.folders)), None)
 
 
 def _best(places: list[Place], name: str, loosely: bool) -> list[Place]:

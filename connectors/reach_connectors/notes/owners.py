@@ -116,7 +116,9 @@ class People:
             and word[0].isupper()
             and not (word.isupper() and len(word) > 2)
             and not (len(word) > 1 and (lower in NOT_NAMES or lower in self._common))
-            and not re.search(r"\w{3}(?:ing|tion|sion|ment|ity|ness)s?$|\w{4}(?:ed|ly|[^aeious]s|[cgistu]es)$", lower)
+            and not re.search(
+                r"\w{3}(?:ing|tion|sion|ment|ity|ness)s?$|\w{4}(?:ed|ly|[^aeious]s)$|\w{3}[cgistu]es$", lower
+            )
         )
 
 

@@ -124,12 +124,13 @@ def _listen(requests: queue.Queue[str]) -> None:
 
 
 def _serve() -> None:
+    tasks: dict[str, Callable[..., Any]] = {"survey": _survey, "index": _index}
     requests: queue.Queue[str] = queue.Queue()
     threading.Thread(target=_listen, args=(requests,), daemon=True).start()
     while True:
         task, arguments = json.loads(requests.get())
         try:
-            _reply("done", _survey(*arguments) if task == "survey" else _index(*arguments))
+            _reply("done", tasks[task](*arguments))
         except Exception as error:  # an engine fails in any way at all on a damaged file
             sound = task == "survey" or isinstance(error, ImportError) or getattr(error, "errno", None) in NOT_DAMAGE
             _reply("failed" if sound else "damaged", str(error) or type(error).__name__)
