@@ -1,0 +1,121 @@
+"""The actions on a selected proposal, shared by the Inbox and Chat."""
+
+from collections.abc import Awaitable
+from functools import partial
+from typing import Any
+
+from reach_daemon.wire.calls import Proposal
+from reach_tui.inbox import conflicts, decisions
+from reach_tui.inbox.preview import conflict_of, is_ticket
+from reach_tui.widgets.view import View
+
+ACTIONS = ("approve", "reject", "done", "not_done", "choices", "edit", "respond", "fresh_plan", "undo")
+
+
+class DecidingView(View):
+    def __init__(self, id: str) -> None:
+        super().__init__(id)
+        self.busy: set[str] = set()
+        """Proposals with a decision on its way, which take no second one."""
+
+    @property
+    def proposal(self) -> Proposal | None:
+        """The selected one, as it is drawn."""
+        raise NotImplementedError
+
+    def go_to(self, proposal_id: str) -> None:
+        raise NotImplementedError
+
+    def deciding(self, proposal: Proposal) -> None:
+        """Called as the person asks for a decision on the selected proposal."""
+
+    def decided(self, proposal: Proposal) -> None:
+        """Called once a decision on the selected proposal has gone through."""
+
+    def can(self, action: str) -> bool:
+        proposal = self.proposal
+        if action not in ACTIONS:
+            return True
+        if proposal is None or proposal.id in self.busy:
+            return False
+        if is_ticket(proposal) or proposal.status == "unknown":
+            return action in ("done", "not_done")
+        unwritten = proposal.status in ("pending", "approved")
+        return {
+            "done": False,
+            "not_done": False,
+            "choices": unwritten and bool(proposal.alternatives or conflict_of(proposal, self.link)),
+            "fresh_plan": proposal.replaced_by is not None,
+            "undo": proposal.status == "applied" and proposal.level != "manual",
+        }.get(action, unwritten)
+
+    def do_approve(self) -> None:
+        self._decide(decisions.approve(self.reach, [self._chosen.id]))
+
+    def do_reject(self) -> None:
+        self._decide(decisions.reject(self.reach, [self._chosen.id]))
+
+    def do_done(self) -> None:
+        self._decide(decisions.decide(self.reach, [self._chosen.id], partial(self.link.client.settle, done=True), None))
+
+    def do_not_done(self) -> None:
+        settle = partial(self.link.client.settle, done=False)
+        self._decide(decisions.decide(self.reach, [self._chosen.id], settle, None))
+
+    def do_undo(self) -> None:
+        self.reach.attempt(decisions.undo(self.reach, [self._chosen.id]))
+
+    def do_fresh_plan(self) -> None:
+        assert self._chosen.replaced_by
+        self.go_to(self._chosen.replaced_by)
+
+    async def do_choices(self) -> None:
+        if conflict := conflict_of(self._chosen, self.link):
+            self.reach.attempt(conflicts.choose(self.reach, conflict, self._chosen))
+        else:
+            await self.app.push_screen(conflicts.alternatives(self.reach, self._chosen))
+
+    def do_edit(self) -> None:
+        self.reach.attempt(self._edit(self._chosen))
+
+    async def _edit(self, proposal: Proposal) -> None:
+        from reach_tui.widgets.form import Form, fields_of
+
+        async def submit(changes: dict[str, Any]) -> None:
+            if changes:
+                self.go_to((await decisions.edit(self.reach, proposal, changes)).id)
+
+        fields = fields_of((await self.link.tool(proposal.tool)).parameters, proposal.arguments)
+        await self.app.push_screen(Form(f"Edit: {proposal.summary}", fields, submit))
+
+    async def do_respond(self) -> None:
+        from reach_tui.widgets.form import Field, Form
+
+        proposal = self._chosen
+
+        async def submit(typed: dict[str, Any]) -> None:
+            await decisions.respond(self.reach, proposal, typed["answer"])
+            self.decided(proposal)
+
+        self.deciding(proposal)
+        about = "What should be different? This turns it down and tells whoever asked."
+        await self.app.push_screen(Form(f"Respond: {proposal.summary}", [Field("answer", about=about)], submit))
+
+    @property
+    def _chosen(self) -> Proposal:
+        assert self.proposal
+        return self.proposal
+
+    def _decide(self, decision: Awaitable[bool]) -> None:
+        proposal = self._chosen
+
+        async def send() -> None:
+            try:
+                if await decision:
+                    self.decided(proposal)
+            finally:
+                self.busy.discard(proposal.id)
+
+        self.deciding(proposal)
+        self.busy.add(proposal.id)
+        self.reach.attempt(send())

@@ -1,0 +1,127 @@
+"""A proposal as the person sees it before deciding: plain text only, and nothing left out."""
+
+from datetime import date, datetime
+
+from reach_daemon.wire.calls import Proposal
+from reach_daemon.wire.days import Agenda, Conflict
+from reach_tui.actions import Keymap
+from reach_tui.link import Link
+from reach_tui.text import day_of, one_line, spell_age, spell_day
+from reach_tui.themes import BAD, GOOD, KEY, MUTED, WARNING
+from reach_tui.today.timeline import Day, timeline
+from reach_tui.widgets.lines import BLANK, Line, Pick, heading, paragraph, problem_lines
+
+STATES = {
+    "pending": ("○", "waiting", MUTED),
+    "approved": ("◐", "approved, not written yet", WARNING),
+    "applied": ("✓", "applied", GOOD),
+    "rejected": ("✗", "rejected", MUTED),
+    "stale": ("!", "stale", WARNING),
+    "expired": ("–", "expired", MUTED),
+    "superseded": ("→", "replaced", MUTED),
+    "failed": ("✗", "failed", BAD),
+    "unknown": ("?", "perhaps written", BAD),
+    "undone": ("↶", "undone", MUTED),
+}
+NEXT_STEPS = {
+    "manual": "Reach never does this itself. Do it by hand, then press {done}; or {not_done} if you will not.",
+    "approved": "Reach keeps trying. Press {approve} to try now, or {reject} to drop it.",
+    "unknown": "Look whether the change is there. Press {done} if it is, or {not_done} if it is not.",
+    "stale": "Nothing was written. Ask for the change again if you still want it.",
+    "replaced": "Press {fresh_plan} to see the plan that took its place.",
+    "failed": "Put the cause right, then ask for the change again.",
+    "applied": "Press {undo} to undo it.",
+}
+
+
+def state_of(proposal: Proposal) -> tuple[str, str, str]:
+    """A sign, a word and a style."""
+    return ("☐", "for you to do", WARNING) if is_ticket(proposal) else STATES[proposal.status]
+
+
+def is_ticket(proposal: Proposal) -> bool:
+    return proposal.level == "manual" and proposal.status == "pending"
+
+
+def days_of(proposal: Proposal) -> list[date]:
+    """The days that an open proposal changes: where the event goes, then where it was."""
+    events = (proposal.event_after, proposal.event_before) if proposal.status in ("pending", "approved") else ()
+    return list(dict.fromkeys(day_of(event.start) for event in events if event))
+
+
+def conflict_of(proposal: Proposal, link: Link) -> Conflict | None:
+    """The conflict that a waiting move would end, once its day has been read."""
+    event = proposal.event_before
+    if proposal.status != "pending" or proposal.tool != "move_event" or event is None:
+        return None
+    agenda = link.known_agenda(day_of(event.start)) or Agenda()
+    return next((each for each in agenda.conflicts if event.id in (one.id for one in each.events)), None)
+
+
+def change_lines(proposal: Proposal, width: int, pick: Pick | None = None) -> list[Line]:
+    """Warnings come first, so that they are never out of view. Each line of a side carries that side's sign."""
+    lines: list[Line] = []
+    for warning in proposal.warnings:
+        lines += paragraph(width, (warning, WARNING), lead=("! ", f"bold {WARNING}"), pick=pick)
+    for text, sign, style in ((proposal.before, "- ", BAD), (proposal.after, "+ ", GOOD)):
+        if text is not None:
+            lines += paragraph(width, (text, style), lead=(sign, f"bold {style}"), repeat=True, pick=pick)
+    return lines
+
+
+def next_step(proposal: Proposal, keymap: Keymap) -> str:
+    case = "manual" if is_ticket(proposal) else "replaced" if proposal.replaced_by else proposal.status
+    if case == "applied" and proposal.level == "manual":
+        return ""
+    return NEXT_STEPS.get(case, "").format_map({name: keymap.key(name) for name in keymap.actions})
+
+
+def preview_lines(proposal: Proposal, link: Link, keymap: Keymap, width: int, *, choices: bool = True) -> list[Line]:
+    lines = paragraph(width, (one_line(proposal.summary), "bold"))
+    if proposal.status != "pending" or is_ticket(proposal):
+        sign, word, style = state_of(proposal)
+        lines += paragraph(width, (f"{word.capitalize()}. {proposal.note}", style), lead=(f"{sign} ", style))
+    if step := next_step(proposal, keymap):
+        lines += paragraph(width, step, lead=("→ ", KEY))
+    lines += [BLANK, *change_lines(proposal, width), BLANK, *_origin(proposal, link, width)]
+    if choices and (offer := _choices(proposal, link)):
+        lines += paragraph(width, f"Press {keymap.key('choices')} {offer}.", lead=("→ ", KEY))
+    for day in days_of(proposal):
+        if agenda := link.known_agenda(day):
+            lines += [BLANK, heading(spell_day(day), "as it would be"), *_day_after(proposal, day, agenda, width)]
+    return lines
+
+
+def _choices(proposal: Proposal, link: Link) -> str:
+    if conflict_of(proposal, link):
+        return "to move either event to another slot, or to keep both"
+    return "for other ways to do it" if proposal.alternatives and proposal.status == "pending" else ""
+
+
+def _origin(proposal: Proposal, link: Link, width: int) -> list[Line]:
+    def when(moment: datetime | None) -> str:
+        return f", {spell_age(moment, link.now())}" if moment else ""
+
+    def who(name: str) -> str:
+        return "you" if name == "owner" else name
+
+    facts = {
+        "Asked by": who(proposal.caller) + when(proposal.created),
+        "Why": proposal.reason,
+        "In": f"{proposal.target} · {proposal.level} · {proposal.id}",
+        "Decided": who(proposal.decided_by) + when(proposal.decided) if proposal.decided_by else "",
+        "You said": proposal.response,
+    }
+    given = ((f"{name:9}", one_line(text)) for name, text in facts.items() if text)
+    return [row for name, text in given for row in paragraph(width, text, lead=(name, MUTED))]
+
+
+def _day_after(proposal: Proposal, day: date, agenda: Agenda, width: int) -> list[Line]:
+    before, after = proposal.event_before, proposal.event_after
+    events = [event for event in agenda.events if not (before and event.id == before.id)]
+    labels = {}
+    if after and day_of(after.start) == day:
+        events.append(after)
+        labels[after.id] = "moved" if before else "new"
+    lines = timeline(Day(day, events, labels=labels, pickable=False), width, 0)
+    return problem_lines(width, agenda.problems[:1]) + (lines or paragraph(width, ("No events.", MUTED)))

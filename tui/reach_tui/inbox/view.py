@@ -1,0 +1,195 @@
+"""The Inbox: the list of proposals beside the selected one."""
+
+from collections.abc import Awaitable
+from functools import partial
+
+from textual.app import ComposeResult
+from textual.content import Content
+
+from reach_daemon.wire.calls import OPEN, Proposal
+from reach_tui.inbox import decisions
+from reach_tui.inbox.deciding import ACTIONS, DecidingView
+from reach_tui.inbox.preview import days_of, preview_lines, state_of
+from reach_tui.inbox.review import ReviewSeveral
+from reach_tui.text import spell_age
+from reach_tui.themes import KEY, MUTED, WARNING
+from reach_tui.widgets.lines import Cell, Line, Pick, advice, words
+from reach_tui.widgets.sheet import Sheet
+
+
+class InboxView(DecidingView):
+    """Only the person moves the cursor. A new proposal joins the end of the list unselected, and one that is decided
+    elsewhere stays while it is selected, so a key never lands on a proposal that it was not meant for.
+    """
+
+    def __init__(self, id: str) -> None:
+        super().__init__(id)
+        self._history = False
+        self._marked: set[str] = set()
+        self._shown: Proposal | None = None
+        self._listed_before = False
+        self._following: list[str] = []
+        self._list = Sheet(self._draw_list, id="proposals", steady=True)
+        self._detail = Sheet(self._draw_detail, id="proposal")
+
+    def compose(self) -> ComposeResult:
+        yield from (self._list, self._detail)
+
+    @property
+    def proposal(self) -> Proposal | None:
+        return self._shown if self._shown and self._shown.id == self._list.cursor else None
+
+    def entered(self) -> None:
+        super().entered()
+        if self.proposal is None or (self.proposal.status not in OPEN and not self._history):
+            self._start_over()
+
+    def changed(self, kinds: set[str]) -> None:
+        if self._history and "reset" in kinds:
+            self.load(self.link.read_history)
+        if not self._listed_before:
+            self._start_over()
+        elif kinds & {"proposal", "reset", "days", "status"}:
+            self._redraw()
+
+    def go_to(self, proposal_id: str | None) -> None:
+        self._list.cursor = proposal_id
+        self._redraw()
+        self._list.select(proposal_id)
+
+    def decided(self, proposal: Proposal) -> None:
+        """Go on to the next one that was in the list when the key was pressed."""
+        if self._list.cursor == proposal.id and not self._history:
+            following = (self.link.proposals.get(each) for each in self._following)
+            self.go_to(next((each.id for each in following if each and each.status in OPEN), proposal.id))
+
+    def deciding(self, proposal: Proposal) -> None:
+        ids = list(self._list.picks)
+        index = ids.index(proposal.id)
+        self._following = ids[index + 1 :] + ids[:index][::-1]
+
+    def _start_over(self) -> None:
+        self._listed_before = self.link.loaded
+        self._list.cursor = None
+        self.go_to(next((each.id for each in self._listed()), None))
+
+    def _listed(self) -> list[Proposal]:
+        cursor, proposals = self._list.cursor, self.link.proposals.values()
+        listed = [each for each in proposals if (each.status in OPEN) != self._history or each.id == cursor]
+        return listed[::-1] if self._history else listed
+
+    def _redraw(self) -> None:
+        self._marked = {each for each in self._marked if self._markable(self.link.proposals.get(each))}
+        self._list.redraw()
+        count = sum((each.status in OPEN) != self._history for each in self.link.proposals.values())
+        self._list.border_title = f"{'Decided' if self._history else 'Waiting'} · {count}"
+        self._list.border_subtitle = f"{len(self._marked)} marked" if self._marked else ""
+        self._show_selected()
+
+    def _show_selected(self) -> None:
+        selected = self._list.selected
+        before, self._shown = self._shown, selected if isinstance(selected, Proposal) else None
+        self._detail.redraw(top=None if before and before.id == self._list.cursor else 0)
+        if self._shown and not all(map(self.link.known_agenda, days_of(self._shown))):
+            self.load(self._read_days)
+
+    async def _read_days(self) -> None:
+        for day in days_of(self._shown) if self._shown else ():
+            await self.link.agenda(day)
+        self._detail.redraw()
+
+    def _draw_list(self, width: int) -> list[Line]:
+        lines = []
+        for proposal in self._listed():
+            pick = Pick(proposal.id, proposal)
+            lines += [[Cell(partial(self._title, proposal), pick)], [Cell(partial(self._byline, proposal), pick)]]
+        return lines
+
+    def _title(self, proposal: Proposal) -> Content:
+        sign, _, style = state_of(proposal)
+        return words(("● ", KEY) if proposal.id in self._marked else (f"{sign} ", style), proposal.summary)
+
+    def _byline(self, proposal: Proposal) -> Content:
+        _, word, style = state_of(proposal)
+        state = ("! " if proposal.warnings else "", WARNING) if word == "waiting" else (f"{word} · ", style)
+        age = f" · {spell_age(proposal.created, self.link.now())}" if proposal.created else ""
+        return words("  ", state, (("you" if proposal.caller == "owner" else proposal.caller) + age, MUTED))
+
+    def _draw_detail(self, width: int) -> list[Line]:
+        if self._shown:
+            return preview_lines(self._shown, self.link, self.reach.keymap, width)
+        if self._list.picks:
+            return advice(width, "Nothing is selected.", f"Press {self.key('down')} to look at a proposal.")
+        if self._history:
+            return advice(width, "Nothing has been decided yet.", f"Press {self.key('history')} for what is waiting.")
+        return advice(
+            width,
+            "Nothing is waiting for you.",
+            "Changes that the briefing, a job or the chat suggests wait here until you say yes.",
+            f"Press {self.key('today')} then {self.key('brief')} to run the briefing, or {self.key('chat')} to chat.",
+        )
+
+    def on_sheet_moved(self) -> None:
+        if self.proposal is None:
+            self._show_selected()
+
+    def on_sheet_opened(self) -> None:
+        if self.can("mark"):
+            self._marked ^= {self._list.cursor or ""}
+            self._redraw()
+
+    @staticmethod
+    def _markable(proposal: Proposal | None) -> bool:
+        return proposal is not None and proposal.status in ("pending", "approved") and proposal.level != "manual"
+
+    def can(self, action: str) -> bool:
+        if self._marked and action in ACTIONS:
+            return action in ("approve", "reject")
+        return {
+            "mark": self._markable(self.proposal),
+            "mark_all": not self._history,
+            "leave": bool(self._marked),
+        }.get(action, super().can(action))
+
+    def do_history(self) -> None:
+        async def read() -> None:
+            await self.link.read_history()
+            if self._list.cursor is None:
+                self._start_over()
+
+        self._history, self._marked = not self._history, set()
+        self._start_over()
+        if self._history:
+            self.reach.attempt(read())
+
+    def do_mark(self) -> None:
+        self._marked ^= {self._list.cursor or ""}
+        self._list.step(1)
+        self._redraw()
+
+    def do_mark_all(self) -> None:
+        self._marked = set() if self._marked else set(self._list.picks)
+        self._redraw()
+
+    def do_leave(self) -> None:
+        self._marked = set()
+        self._redraw()
+
+    def do_approve(self) -> None:
+        if not self._marked:
+            return super().do_approve()
+        marked = [each for each in self._listed() if each.id in self._marked]
+        ids = [each.id for each in marked]
+        self.app.push_screen(ReviewSeveral(marked, lambda: self._decide_marked(decisions.approve(self.reach, ids))))
+        return None
+
+    def do_reject(self) -> None:
+        if self._marked:
+            self._decide_marked(decisions.reject(self.reach, sorted(self._marked)))
+        else:
+            super().do_reject()
+
+    def _decide_marked(self, decision: Awaitable[bool]) -> None:
+        self._marked = set()
+        self.go_to(None)
+        self.reach.attempt(decision)

@@ -1,0 +1,164 @@
+"""A day as a timeline: events that overlap side by side, free blocks, and a mark for now."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import date, datetime, time, timedelta
+from itertools import combinations, pairwise
+
+from textual.content import Content
+
+from reach_daemon.wire.days import Event, Slot, Step
+from reach_tui.text import spell_hours
+from reach_tui.themes import BAD, FAINT, GOOD, KEY, MUTED
+from reach_tui.widgets.lines import Cell, Line, Pick, line, words
+
+GUTTER = 7
+NARROWEST_LANE = 12
+TALLEST = 4
+"""The most rows that one stretch of time takes."""
+MINUTES_PER_ROW = (15, 30, 60, 24 * 60)
+
+
+@dataclass
+class Block:
+    """An event or a free block, with its times cut to the day."""
+
+    start: datetime
+    end: datetime
+    texts: list[Content]
+    """One for each row. A block that has a single row shows them joined."""
+    edge: tuple[str, str]
+    tint: str = ""
+    pick: Pick | None = None
+    lane: int = 0
+    rows: list[int] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Day:
+    date: date
+    events: Sequence[Event]
+    free: Sequence[Slot] = ()
+    order: Sequence[Step] = ()
+    now: datetime | None = None
+    labels: Mapping[str, str] = field(default_factory=dict)
+    """A word to set an event apart, by its id."""
+    pickable: bool = True
+
+
+def timeline(day: Day, width: int, height: int) -> list[Line]:
+    """At the finest scale that fits the height."""
+    whole_days = [
+        [_clock(""), Cell(words(event.title, ("  all day", MUTED), _label(day, event)), _pick(day, event), edge="◆")]
+        for event in day.events
+        if event.all_day
+    ]
+    clashing = clashes(day.events)
+    for minutes in MINUTES_PER_ROW:
+        blocks = [_event_block(day, event, event.id in clashing) for event in day.events if not event.all_day]
+        lines = whole_days + _rows(day, _clusters(blocks + _free_blocks(day)), width - GUTTER, minutes)
+        if len(lines) <= height:
+            break
+    return lines
+
+
+def clashes(events: Sequence[Event]) -> set[str]:
+    """The ids of the busy events that overlap another. A preview has no daemon to ask."""
+    busy = [event for event in events if event.busy and not event.all_day]
+    pairs = ((a, b) for a, b in combinations(busy, 2) if max(a.start, b.start) < min(a.end, b.end))
+    return {event.id for pair in pairs for event in pair}
+
+
+def spell_length(length: timedelta) -> str:
+    hours, minutes = divmod(round(length.total_seconds() / 60), 60)
+    return " ".join(filter(None, (hours and f"{hours} h", minutes and f"{minutes} min"))) or "0 min"
+
+
+def _pick(day: Day, event: Event) -> Pick | None:
+    return Pick(event.id, event) if day.pickable else None
+
+
+def _label(day: Day, event: Event) -> Content:
+    return words((f" ◀ {day.labels[event.id]}", f"bold {GOOD}")) if event.id in day.labels else Content()
+
+
+def _event_block(day: Day, event: Event, clashing: bool) -> Block:
+    assert isinstance(event.start, datetime) and isinstance(event.end, datetime)
+    start = max(event.start, datetime.combine(day.date, time(), event.start.tzinfo))
+    end = max(min(event.end, datetime.combine(day.date, time.max, event.end.tzinfo)), start)
+    colour = BAD if clashing else GOOD if event.id in day.labels else "$primary" if event.busy else "$foreground"
+    over = day.now is not None and event.end <= day.now
+    title = words(("! " if clashing else "", f"bold {BAD}"), (event.title, MUTED if over else "bold"))
+    facts = (spell_hours(event.start, event.end), "declined" if event.declined else "", event.location)
+    texts = [title + _label(day, event), words((" · ".join(filter(None, facts)), MUTED))]
+    return Block(start, end, texts, ("│", colour), f"on {colour} 12%", _pick(day, event))
+
+
+def _free_blocks(day: Day) -> list[Block]:
+    blocks = []
+    for slot in day.free:
+        steps = [step for step in day.order if step.todo and slot.start <= step.start < slot.end]
+        texts = [words((f"free {spell_length(slot.end - slot.start)}", GOOD))]
+        texts += [words((f"→ {step.title}", MUTED)) for step in steps]
+        blocks.append(Block(slot.start, slot.end, texts, ("┆", FAINT), pick=Pick(f"free {slot.start}", slot)))
+    return blocks
+
+
+def _clusters(blocks: list[Block]) -> list[list[Block]]:
+    """Runs of blocks that overlap, each block in the first lane that is free."""
+    clusters: list[list[Block]] = []
+    for block in sorted(blocks, key=lambda block: (block.start, block.end > block.start)):
+        running = [other for other in clusters[-1] if other.end > block.start] if clusters else []
+        if not running:
+            clusters.append([])
+        taken = {other.lane for other in running} | {other.lane for other in clusters[-1] if other.start == block.start}
+        block.lane = next(lane for lane in range(len(taken) + 1) if lane not in taken)
+        clusters[-1].append(block)
+    return clusters
+
+
+def _rows(day: Day, clusters: list[list[Block]], width: int, minutes: int) -> list[Line]:
+    rows: list[tuple[datetime, Line]] = []
+    for cluster in clusters:
+        lanes = max(block.lane for block in cluster) + 1
+        if lanes > 1 and width // lanes < NARROWEST_LANE:
+            rows += [(each.start, [_clock(f"{each.start:%H:%M}"), _cell(each, None, width)]) for each in cluster]
+        else:
+            rows += _side_by_side(cluster, lanes, width, minutes)
+    lines = [cells for _, cells in rows]
+    if day.now and day.now.date() == day.date:
+        mark = line((f"{day.now:%H:%M} ", KEY), (f"{'─' * (width - 6)} now", "$accent"))
+        lines.insert(sum(start < day.now.replace(second=0, microsecond=0) for start, _ in rows), mark)
+    return lines
+
+
+def _side_by_side(cluster: list[Block], lanes: int, width: int, minutes: int) -> list[tuple[datetime, Line]]:
+    edges = sorted({moment for block in cluster for moment in (block.start, block.end)})
+    starts: list[tuple[datetime, str]] = []
+    for start, end in list(pairwise(edges)) or [(edges[0], edges[0])]:
+        count = min(max(round((end - start) / timedelta(minutes=minutes)), 1), TALLEST)
+        for block in cluster:
+            if block.start == start or block.start < start < block.end:
+                block.rows += range(len(starts), len(starts) + count)
+        starts += [(start + (end - start) * row / count, "" if row else f"{start:%H:%M}") for row in range(count)]
+    rows = []
+    for row, (start, label) in enumerate(starts):
+        here = {block.lane: block for block in cluster if row in block.rows}
+        cells = [_cell(here.get(lane), row, width // lanes) for lane in range(lanes)]
+        rows.append((start, [_clock(label), *cells]))
+    return rows
+
+
+def _cell(block: Block | None, row: int | None, width: int) -> Cell:
+    if block is None:
+        return Cell(Content(), width=width)
+    index = 0 if row is None else block.rows.index(row)
+    texts = block.texts[index:] if row is None or row == block.rows[-1] else block.texts[index : index + 1]
+    text = Content("  ").join(texts)
+    if texts and block.tint and text.cell_length >= width:
+        text = texts[0]
+    return Cell(text, block.pick, width, block.tint, block.edge)
+
+
+def _clock(label: str) -> Cell:
+    return Cell(words((label, MUTED)), width=GUTTER)

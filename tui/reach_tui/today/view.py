@@ -1,0 +1,225 @@
+"""Today: the timeline or the week, beside the todos."""
+
+from datetime import date, timedelta
+
+from textual.app import ComposeResult
+
+from reach_daemon.wire.days import ActionItem, Agenda, Briefing, Event, Meeting, Slot, Todo
+from reach_tui.link import off_loop
+from reach_tui.text import day_of, spell_day, spell_hours
+from reach_tui.themes import MUTED, WARNING
+from reach_tui.today.timeline import Day, timeline
+from reach_tui.today.todos import todo_lines
+from reach_tui.today.week import monday_of, week_grid
+from reach_tui.widgets.lines import BLANK, Line, advice, line, paragraph, problem_lines, words
+from reach_tui.widgets.sheet import Sheet
+from reach_tui.widgets.view import View
+
+MOST_PROBLEMS = 3
+
+
+class TodayView(View):
+    """Forms and dialogs are imported where they are opened, which keeps the first paint early."""
+
+    def __init__(self, id: str) -> None:
+        super().__init__(id)
+        self._chosen: date | None = None
+        """None follows the clock past midnight."""
+        self._weekly = False
+        self._briefing: Briefing | None = None
+        self._week: tuple[date, Agenda] | None = None
+        self._timeline = Sheet(self._draw_events, id="timeline")
+        self._todos = Sheet(self._draw_todos, id="todos")
+
+    def compose(self) -> ComposeResult:
+        self._todos.border_title = "To do"
+        yield from (self._timeline, self._todos)
+
+    @property
+    def day(self) -> date:
+        return self._chosen or self.link.now().date()
+
+    @property
+    def _selected(self) -> object:
+        return (self._todos if self.screen.focused is self._todos else self._timeline).selected
+
+    @property
+    def _agenda(self) -> Agenda | None:
+        """What is in view, unless it is still being read."""
+        if self._weekly:
+            return self._week[1] if self._week and self._week[0] == monday_of(self.day) else None
+        return self._briefing if self._briefing and self._briefing.date == self.day else None
+
+    def changed(self, kinds: set[str]) -> None:
+        if kinds & {"reset", "days", "briefing"} or ("status" in kinds and self._agenda is None):
+            self.load(self._read)
+        if "status" in kinds:
+            self._timeline.redraw()
+
+    async def _read(self) -> None:
+        new = self._agenda is None
+        if self._weekly:
+            monday = monday_of(self.day)
+            self._week = monday, await off_loop(self.link.client.agenda, monday, monday + timedelta(days=6))
+        else:
+            self._briefing = await off_loop(self.link.client.briefing, self.day)
+        self._redraw()
+        if new:
+            self._select_first()
+
+    def _redraw(self) -> None:
+        day, today = self.day, self.link.now().date()
+        near = {-1: "Yesterday · ", 0: "Today · ", 1: "Tomorrow · "}.get((day - today).days, "")
+        title = (
+            f"Week of {monday_of(day).day} {monday_of(day):%B %Y}"
+            if self._weekly
+            else f"{near}{day:%A} {day.day} {day:%B %Y}"
+        )
+        count = len(self._agenda.conflicts) if self._agenda else 0
+        self._timeline.border_title = words(
+            title, (f" · {count} conflict{'s' * (count > 1)}" if count else "", WARNING)
+        )
+        self._todos.display = not self._weekly
+        self._timeline.redraw()
+        self._todos.redraw()
+        self._describe()
+
+    def _select_first(self) -> None:
+        """The next event of today, or the first of another day."""
+        now, picks = self.link.now(), self._timeline.picks
+        events = [pick.value for pick in picks.values() if isinstance(pick.value, Event)]
+        ahead = [event for event in events if not event.all_day and event.end > now]
+        if self._timeline.cursor not in picks:
+            first = min(ahead, key=lambda event: event.start).id if ahead else next(iter(picks), None)
+            self._timeline.select(first)
+        self._todos.select(next(iter(self._todos.picks), None))
+        self._describe()
+
+    def _describe(self) -> None:
+        event = self._timeline.selected
+        self._timeline.border_subtitle = (
+            words(f"{spell_hours(event.start, event.end)} {event.title}") if isinstance(event, Event) else ""
+        )
+
+    def _draw_events(self, width: int) -> list[Line]:
+        if (agenda := self._agenda) is None:
+            return [line(("Reading…", MUTED))]
+        lines = problem_lines(width, agenda.problems[:MOST_PROBLEMS])
+        if more := len(agenda.problems[MOST_PROBLEMS:]):
+            lines.append(line((f"! {more} more; `reach sync` lists them", WARNING)))
+        if not agenda.complete:
+            lines += paragraph(width, ("A calendar is missing, so empty time may not be free.", WARNING), lead="! ")
+        elif not agenda.events:
+            add = f"Press {self.key('add_event')} to add an event. To connect a calendar, run `reach init`."
+            lines += advice(width, "No events.", add)
+        lines += [BLANK] if lines else []
+        height, now = self._timeline.size.height - len(lines), self.link.now()
+        if isinstance(agenda, Briefing):
+            return lines + timeline(Day(agenda.date, agenda.events, agenda.free, agenda.order, now), width, height)
+        return lines + week_grid(agenda, monday_of(self.day), now, width, height)
+
+    def _draw_todos(self, width: int) -> list[Line]:
+        return todo_lines(self._agenda, width, self.key("add_todo")) if isinstance(self._agenda, Briefing) else []
+
+    def on_sheet_moved(self) -> None:
+        self._describe()
+
+    async def on_sheet_opened(self) -> None:
+        await self.reach.action_perform("tick" if self.can("tick") else "open")
+
+    def can(self, action: str) -> bool:
+        selected = self._selected
+        if action in ("move_event", "cancel_event"):
+            return isinstance(selected, Event) and selected.writable
+        if action == "choices":
+            return self._agenda is not None and any(selected in each.events for each in self._agenda.conflicts)
+        return {
+            "tick": isinstance(selected, Todo),
+            "open": selected is not None and not (isinstance(selected, Todo) and selected.path is None),
+            "this_day": self._chosen is not None,
+        }.get(action, True)
+
+    def _go(self, day: date, weekly: bool) -> None:
+        if weekly != self._weekly:
+            self._briefing = self._week = None  # only the one in view is kept current
+            self.screen.set_focus(self._timeline)
+        self._chosen, self._weekly = None if day == self.link.now().date() else day, weekly
+        self._redraw()
+        self.load(self._read)
+
+    def do_earlier(self) -> None:
+        self._go(self.day - timedelta(days=7 if self._weekly else 1), self._weekly)
+
+    def do_later(self) -> None:
+        self._go(self.day + timedelta(days=7 if self._weekly else 1), self._weekly)
+
+    def do_this_day(self) -> None:
+        self._go(self.link.now().date(), self._weekly)
+
+    def do_week(self) -> None:
+        self._go(self.day, not self._weekly)
+
+    def do_brief(self) -> None:
+        async def brief() -> None:
+            count = len((await off_loop(self.link.client.brief, self.day)).proposals)
+            self.reach.tell(f"The briefing for {spell_day(self.day)} has {count} in the inbox.")
+
+        self.reach.attempt(brief())
+
+    async def do_open(self) -> None:
+        from reach_tui.notes.passage import show_passage
+        from reach_tui.today.details import event_details
+
+        match self._selected:
+            case Event() as event if self._weekly:
+                self._go(max(day_of(event.start), monday_of(self.day)), False)
+            case Event() as event:
+                await self.app.push_screen(event_details(event))
+            case Slot():
+                await self.do_add_event()
+            case ActionItem(path=path, line=number) | Todo(path=str(path), line=int(number)):
+                self.reach.attempt(show_passage(self.reach, path, number))
+            case Meeting(path=path):
+                self.reach.attempt(show_passage(self.reach, path, 1))
+
+    async def do_add_event(self) -> None:
+        from reach_tui.today.changes import add_event
+
+        slot = self._selected
+        await self.app.push_screen(add_event(self.reach, self.day, slot if isinstance(slot, Slot) else None))
+
+    async def do_add_todo(self) -> None:
+        from reach_tui.today.changes import add_todo
+
+        await self.app.push_screen(add_todo(self.reach, self.day))
+
+    async def do_move_event(self) -> None:
+        from reach_tui.today.changes import move_event
+
+        event = self._selected
+        assert isinstance(event, Event)
+        await self.app.push_screen(move_event(self.reach, event))
+
+    async def do_cancel_event(self) -> None:
+        from reach_tui.today.changes import cancel_series, review
+
+        event = self._selected
+        assert isinstance(event, Event)
+        if event.recurring:
+            await self.app.push_screen(cancel_series(self.reach, event))
+        else:
+            self.reach.attempt(review(self.reach, "cancel_event", {"event": event.id}))
+
+    def do_tick(self) -> None:
+        from reach_tui.today.changes import review
+
+        todo = self._selected
+        assert isinstance(todo, Todo)
+        self.reach.attempt(review(self.reach, "complete_todo", {"todo": todo.id}))
+
+    def do_choices(self) -> None:
+        from reach_tui.inbox.conflicts import choose
+
+        assert self._agenda
+        conflict = next(each for each in self._agenda.conflicts if self._selected in each.events)
+        self.reach.attempt(choose(self.reach, conflict))

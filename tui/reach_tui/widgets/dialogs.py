@@ -1,0 +1,83 @@
+"""Dialogs over a view: something to read, or a choice to make."""
+
+from collections.abc import Awaitable, Callable
+
+from textual.app import ComposeResult
+from textual.containers import Vertical
+from textual.screen import ModalScreen
+from textual.widgets import Static
+
+from reach_tui.widgets.bars import Hints
+from reach_tui.widgets.lines import Line, words
+from reach_tui.widgets.sheet import Sheet
+from reach_tui.widgets.view import InApp
+
+
+class Dialog(InApp, ModalScreen[None]):
+    """A titled box with its own line of hints."""
+
+    def __init__(self, title: str) -> None:
+        super().__init__()
+        self._heading = title
+
+    def compose(self) -> ComposeResult:
+        with Vertical(id="box") as box:
+            box.border_title = words(self._heading)
+            yield from self.body()
+            yield Static(id="complaint")
+            yield Hints()
+
+    def body(self) -> ComposeResult:
+        raise NotImplementedError
+
+    def complain(self, text: str) -> None:
+        complaint = self.query_one("#complaint", Static)
+        complaint.update(words(f"✗ {text}"))
+        complaint.display = True
+
+    def close(self) -> None:
+        if self.app.screen is self:
+            self.dismiss()
+
+    def do_leave(self) -> None:
+        self.close()
+
+
+class Reader(Dialog):
+    def __init__(self, title: str, draw: Callable[[int], list[Line]]) -> None:
+        super().__init__(title)
+        self.sheet = Sheet(self._fit, id="page")
+        self._draw = draw
+
+    def body(self) -> ComposeResult:
+        yield self.sheet
+
+    def on_mount(self) -> None:
+        self.set_focus(self.sheet)
+        self.sheet.redraw()
+
+    def _fit(self, width: int) -> list[Line]:
+        lines = self._draw(width)
+        self.sheet.styles.height = max(min(len(lines), self.app.size.height - 7), 1)
+        return lines
+
+
+class Chooser(Reader):
+    """The value of each pick is what to do if it is chosen."""
+
+    def on_mount(self) -> None:
+        self.sheet.redraw()
+        self.sheet.select(next(iter(self.sheet.picks), None))
+
+    def can(self, action: str) -> bool:
+        return action != "open" or self.sheet.selected is not None
+
+    def on_sheet_opened(self) -> None:
+        self.do_open()
+
+    def do_open(self) -> None:
+        chosen = self.sheet.selected
+        assert callable(chosen)
+        self.close()
+        if isinstance(work := chosen(), Awaitable):
+            self.reach.attempt(work)

@@ -1,0 +1,123 @@
+"""A form made from a tool's JSON Schema."""
+
+import json
+from collections.abc import Awaitable, Callable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from textual.app import ComposeResult
+from textual.containers import VerticalScroll
+from textual.suggester import SuggestFromList
+from textual.widgets import Input, Static, TextArea
+
+from reach_daemon.errors import InvalidArguments, ReachError
+from reach_tui.text import one_line, plain
+from reach_tui.themes import MUTED
+from reach_tui.widgets.dialogs import Dialog
+from reach_tui.widgets.lines import words
+
+
+@dataclass(frozen=True)
+class Field:
+    name: str
+    kind: str = "string"
+    about: str = ""
+    required: bool = True
+    choices: tuple[str, ...] = ()
+    initial: str = ""
+
+    def read(self, text: str) -> Any:
+        """The argument for what was typed; None for nothing."""
+        if not text.strip():
+            if self.required:
+                raise InvalidArguments(f"Fill in {self.name}.")
+            return None
+        try:
+            return text if self.kind == "string" else json.loads(text)
+        except ValueError:
+            wanted = {"integer": "a whole number", "number": "a number", "boolean": "true or false"}
+            raise InvalidArguments(f"{self.name} must be {wanted.get(self.kind, 'JSON')}.") from None
+
+
+def fields_of(schema: Mapping[str, Any], values: Mapping[str, Any]) -> list[Field]:
+    fields = []
+    for name, outer in schema.get("properties", {}).items():
+        spec = {**next(iter(outer.get("anyOf", [])), {}), **outer}
+        value = values.get(name)
+        initial = "" if value is None else value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+        choices = tuple(map(str, spec.get("enum", ())))
+        about = spec.get("description") or ", ".join(choices)
+        required = name in schema.get("required", ())
+        fields.append(Field(name, spec.get("type", "string"), about, required, choices, plain(initial)))
+    return fields
+
+
+class Form(Dialog):
+    """Hands `submit` the fields that were changed. If that fails, the form stays open with what was typed.
+
+    `submit` may return the dialog that comes next.
+    """
+
+    def __init__(
+        self, title: str, fields: list[Field], submit: Callable[[dict[str, Any]], Awaitable[Dialog | None]]
+    ) -> None:
+        super().__init__(title)
+        self._editors = {field: _editor(field) for field in fields}
+        self._submit = submit
+        self._sending = False
+
+    def body(self) -> ComposeResult:
+        with VerticalScroll(id="fields", can_focus=False):
+            for field, editor in self._editors.items():
+                about = field.about if field.required else f"(optional) {field.about}"
+                yield Static(words((field.name.replace("_", " ").capitalize(), "bold"), (f"  {about}", MUTED)))
+                yield editor
+
+    def on_mount(self) -> None:
+        self.set_focus(next(iter(self._editors.values()), None))
+
+    def can(self, action: str) -> bool:
+        if action in ("new_line", "up", "down"):
+            return isinstance(self.focused, TextArea) == (action == "new_line")
+        return not self._sending or self.link.gone
+
+    def do_new_line(self) -> None:
+        assert isinstance(self.focused, TextArea)
+        self.focused.insert("\n")
+
+    def do_next_pane(self) -> None:
+        self.focus_next()
+
+    def do_previous_pane(self) -> None:
+        self.focus_previous()
+
+    do_down, do_up = do_next_pane, do_previous_pane
+
+    def do_submit(self) -> None:
+        typed = {field: box.text if isinstance(box, TextArea) else box.value for field, box in self._editors.items()}
+        missing = [self._editors[field] for field, text in typed.items() if field.required and not text.strip()]
+        if missing and self.focused not in missing:
+            self.set_focus(missing[0])
+            return
+        self._sending = True
+        self.reach.attempt(self._send(typed))
+
+    async def _send(self, typed: dict[Field, str]) -> None:
+        try:
+            values = {field: field.read(text) for field, text in typed.items()}
+            following = await self._submit({each.name: values[each] for each in typed if typed[each] != each.initial})
+        except ReachError as error:
+            self.complain(str(error))
+            return
+        finally:
+            self._sending = False
+        self.close()
+        if following:
+            await self.app.push_screen(following)
+
+
+def _editor(field: Field) -> Input | TextArea:
+    if "\n" in field.initial:
+        return TextArea(field.initial, compact=True, highlight_cursor_line=False)
+    suggester = SuggestFromList([one_line(choice) for choice in field.choices]) if field.choices else None
+    return Input(field.initial, compact=True, suggester=suggester)
