@@ -16,6 +16,7 @@ NOTES = {
     "home/garden.md": "---\ntags: [house]\naliases: [Allotment]\n---\nThe hose is behind the boiler. Paint it #fff.",
     "work/old plans/2027-01-11 pricing.md": "We decided that the team plan stays. Decided, decided.",
     "work/2027-03-03 pricing.md": "We decided on a new plan for the team.",
+    "rant.md": "Allotment, allotment, allotment, allotment!",
     "hamlet.txt": "To be or not to be",
     "菜谱.md": "外婆的红烧肉要炖75分钟。",
     "肉店.md": "红色招牌的肉店卖烧鸡。",
@@ -51,7 +52,7 @@ def index(engine, tmp_path_factory):
     [
         ("servicing unicorns", ["home/boiler.md"]),
         ("where is the BOILER?", ["home/boiler.md", "home/garden.md"]),
-        ("allotment", ["home/garden.md"]),
+        ("the allotment", ["home/garden.md", "rant.md"]),
         ("hamlet", ["hamlet.txt"]),
         ("红烧肉", ["菜谱.md", "肉店.md"]),
         ("“红烧肉”", ["菜谱.md"]),

@@ -9,11 +9,11 @@ from typing import Literal, Protocol
 from reach_connectors.errors import ConnectorError
 from reach_connectors.notes.note import Note
 from reach_connectors.notes.passages import split_passages
-from reach_connectors.notes.words import terms
+from reach_connectors.notes.words import key_terms, terms
 
 Engine = Literal["whoosh", "tantivy"]
 
-FORMAT = 1
+FORMAT = 2
 """Raise it when terms, passages or fields change: the index is then built again."""
 NAME_WEIGHT = 2
 GAP = "¶"  # a term that no query holds, so that no phrase spans it
@@ -94,11 +94,17 @@ def label(kind: Literal["tag", "folder"], name: str) -> str:
     return f"{kind}:{'_'.join(name.strip('#/').casefold().split())}"[:200]
 
 
+def name_term(words: Iterable[str]) -> str:
+    """One rare term for a whole name, which lifts the note that is called what was asked for."""
+    return f"={'_'.join(sorted(words))}"[:200]
+
+
 def documents(note: Note, file: str, day: date) -> list[Document]:
-    """Every passage carries the note's names, weighted. The first also carries its properties."""
-    names = {tuple(terms(name)): None for name in (note.title, note.name, *note.aliases[:20])}
+    """Every passage carries the note's names, weighted. The first also carries its whole names and its properties."""
+    names = {tuple(terms(name)): name for name in (note.title, note.name, *note.aliases[:20])}
     named = [term for name in names for term in (GAP, *name)] * NAME_WEIGHT
     properties = terms(" ".join(note.values(*(key for key in note.front if key != "title"))))
+    properties += [name_term(key_terms(name)) for name in names.values()]
     labels = _labels(note)
     return [
         Document(

@@ -64,6 +64,7 @@ def cut_snippet(passage: Passage, wanted: Collection[str]) -> Snippet:
         earliest = min(max(best - LONGEST_SNIPPET // 4, 0), len(text) - LONGEST_SNIPPET)
         breaks = (text.find(mark, earliest, best) + 1 for mark in "\n。 ")
         start = earliest and next(filter(None, breaks), earliest)
+        start = len(text) - len(text[start:].lstrip())
     end = start + LONGEST_SNIPPET
     if end < len(text):
         end = max(text.rfind(" ", end - 30, end), text.rfind("\n", end - 30, end), end - 30)

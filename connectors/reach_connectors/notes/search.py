@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from datetime import date
 from string import ascii_lowercase
 
-from reach_connectors.notes.index import Excerpt, Index, Query
+from reach_connectors.notes.index import Excerpt, Index, Query, name_term
 from reach_connectors.notes.queries import parse_query, split_period
 from reach_connectors.notes.words import STOP_WORDS, WORD, term
 
@@ -40,6 +40,8 @@ def search(index: Index, text: str, today: date, limit: int) -> Found:
 
 def _best_of_each_note(index: Index, query: Query, limit: int) -> Ranking:
     passages = limit + limit // 2
+    if query.terms:
+        query = replace(query, terms=(*query.terms, name_term(query.terms)))
     while True:
         found = index.search(query, passages)
         ranking = _first_of_each_note(found)
