@@ -12,6 +12,7 @@ from reach_connectors.patches import Writable
 from reach_daemon.api import briefing as briefing_api
 from reach_daemon.api import calls as calls_api
 from reach_daemon.api import inbox as inbox_api
+from reach_daemon.api import jobs as jobs_api
 from reach_daemon.api import state as state_api
 from reach_daemon.api.routes import build_api
 from reach_daemon.clock import Clock
@@ -30,6 +31,7 @@ from reach_daemon.paths import Home
 from reach_daemon.routines.briefing import Briefings
 from reach_daemon.routines.fixes import Fixes
 from reach_daemon.routines.prose import Prose
+from reach_daemon.routines.unattended import Unattended
 from reach_daemon.sources.calendars import Calendars
 from reach_daemon.sources.combined import Sources
 from reach_daemon.sources.notes import Notes
@@ -61,6 +63,7 @@ class App:
     audit: AuditLog
     runs: RunStore
     briefings: Briefings
+    unattended: Unattended
     state: state_api.State
     api: Starlette
 
@@ -100,6 +103,9 @@ async def open_app(home: Home, settings: Settings) -> AsyncIterator[App]:
         prose = Prose(model, notes, ProseStore(records, clock), feed)
         fixes = Fixes(sources, gateway, ledger.proposals, settings.me, clock)
         briefings = Briefings(sources, fixes, prose, feed, settings.me, clock)
+        unattended = Unattended(settings, records, runs, gateway, None, secrets, clock)
+        await unattended.open(sources, briefings)
+        writables |= {"reminders": unattended.reminders.writable, "jobs": unattended.agent_jobs.writable}
 
         state = state_api.State(home, settings, clock, feed, ledger.proposals, sources, model)
         api = build_api(
@@ -107,14 +113,17 @@ async def open_app(home: Home, settings: Settings) -> AsyncIterator[App]:
             state_api.routes(state),
             inbox_api.routes(inbox),
             briefing_api.routes(briefings),
+            jobs_api.routes(unattended, runs),
         )
         chores: list[Work] = [feed.prune, requests.prune, lambda: audit.expire_details(settings.audit.detail_days)]
         background: list[Work] = [calendars.run, notes.run, todos.run, model.run, inbox.run, lambda: _tidy(chores)]
+        chores.append(unattended.prune)
+        background += [unattended.jobs.run, unattended.reminders.run, unattended.outbox.run]
 
         stack.callback(feed.close)
         stack.push_async_callback(prose.close)
         stack.push_async_callback(_stop, [asyncio.create_task(_keep_up(work)) for work in background])
-        yield App(settings, secrets, sources, gateway, inbox, audit, runs, briefings, state, api)
+        yield App(settings, secrets, sources, gateway, inbox, audit, runs, briefings, unattended, state, api)
 
 
 async def _keep_up(work: Work) -> None:

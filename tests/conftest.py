@@ -1,3 +1,5 @@
+import os
+
 import pytest
 
 from tests.support.home import RunningHome
@@ -7,3 +9,14 @@ from tests.support.home import RunningHome
 def home(tmp_path):
     with RunningHome(tmp_path / "home") as made:
         yield made
+
+
+@pytest.fixture(autouse=True, scope="session")
+def no_real_desktop(tmp_path_factory):
+    """Every notification goes to a program that drops it."""
+    program = tmp_path_factory.mktemp("bin") / "notify-send"
+    program.write_text("#!/bin/sh\n")
+    program.chmod(0o755)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("PATH", str(program.parent), prepend=os.pathsep)
+        yield

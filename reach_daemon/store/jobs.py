@@ -47,7 +47,8 @@ class JobStore:
         await self._database.execute("DELETE FROM job_states WHERE name = ?", (name,))
 
     async def definitions(self) -> dict[str, str]:
-        return {name: text for name, text in await self._database.fetch("SELECT * FROM added_jobs ORDER BY rowid")}
+        rows = await self._database.fetch("SELECT * FROM added_jobs ORDER BY rowid")
+        return {row["name"]: row["definition"] for row in rows}
 
     async def define(self, name: str, definition: str | None) -> None:
         if definition is None:

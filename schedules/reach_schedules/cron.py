@@ -35,7 +35,7 @@ def parse_cron(expression: str) -> Recurring:
         return day.month in months and (any if either else all)((day.day in days, day.weekday() in weekdays))
 
     times = tuple(time(hour, minute) for hour in sorted(hours) for minute in sorted(minutes))
-    return Recurring(times, falls_on, f"{_days_in_words(days, months, weekdays, either)} {wording.of_times(times)}")
+    return Recurring(times, falls_on, wording.of_days_and_times(_days_in_words(days, months, weekdays, either), times))
 
 
 def _days_in_words(days: frozenset[int], months: frozenset[int], weekdays: frozenset[int], either: bool) -> str:

@@ -82,13 +82,14 @@ def read_recurrence(text: str, origin: datetime) -> Schedule | None:
         return Interval(origin, timedelta(seconds=repeat.seconds), f"every {wording.of_length(repeat.seconds)}")
     if not (parts or days.weekdays or days.place) and repeat.unit in ("day", "week") and not repeat.seconds:
         clocks = [ClockTime(origin.hour, origin.minute, settled=True)]
+        origin -= timedelta(minutes=1)  # its first step begins now
         days.weekdays = {origin.weekday()} if repeat.unit == "week" else set()
     _check_days(text, repeat, days)
     moments = _window(text, clocks, repeat.seconds) if repeat.seconds else _times(text, clocks)
     if max(moments) >= DAY and (days.weekdays or days.dates or days.place):
         raise ScheduleError(f'"{text}" runs past midnight. Name the day on which it falls, with a time like "00:30".')
     times = tuple(sorted({(datetime.min + each % DAY).time() for each in moments}))
-    return _stepped(Recurring(times, days.__contains__, f"{days.words()} {wording.of_times(times)}"), repeat, origin)
+    return _stepped(Recurring(times, days.__contains__, wording.of_days_and_times(days.words(), times)), repeat, origin)
 
 
 def _parts(rest: str) -> list[Part | str]:
@@ -201,5 +202,5 @@ def _stepped(every: Recurring, repeat: Repeat, origin: datetime) -> Recurring:
     def falls_on(day: date) -> bool:
         return (numbered(day) - numbered(start)) % repeat.count == 0 and every.falls_on(day)
 
-    rest = re.sub("^every (?:day )?", lambda found: "" if "day" in found[0] else "on ", every.words)
+    rest = every.words.replace("every ", "on ", 1) if repeat.unit == "week" else every.words.removeprefix("every day ")
     return Recurring(every.times, falls_on, f"every {wording.counted(repeat.count, repeat.unit)} {rest}")

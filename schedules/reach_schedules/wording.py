@@ -44,7 +44,14 @@ def of_months(months: Collection[int]) -> str:
     return "every month" if len(months) == 12 else listing(calendar.month_name[month] for month in sorted(months))
 
 
-def of_times(times: Sequence[time]) -> str:
+def of_days_and_times(days: str, times: Sequence[time]) -> str:
+    said = _of_times(times)
+    if said.startswith("at "):
+        return f"{days} {said}"
+    return said if days == "every day" else f"{days}, {said}"
+
+
+def _of_times(times: Sequence[time]) -> str:
     """Like "at 09:00 and 17:00" or "every 15 minutes from 09:00 to 17:45". The times are in order."""
     if len(times) <= MOST_TIMES_LISTED:
         return f"at {listing(f'{each:%H:%M}' for each in times)}"
