@@ -52,7 +52,8 @@ class Address:
     leaves_machine = True
 
     def __init__(self, written: str, secrets: Secrets) -> None:
-        self.name = f"{written.partition(':')[0]}-{hashlib.sha256(written.encode()).hexdigest()[:6]}"
+        kind = re.match(r"\w+(?=:)", written)
+        self.name = f"{kind[0] if kind else 'url'}-{hashlib.sha256(written.encode()).hexdigest()[:6]}"
         self._written = written
         self._secrets = secrets
 
