@@ -51,15 +51,16 @@ def pick(items: Iterable[T], words: str, kind: str, describe: Callable[[T], str]
     return found[0]
 
 
-def best_matches(items: Iterable[T], words: str) -> list[T]:
+def best_matches(items: Iterable[T], words: str, *, whole_title_wins: bool = True) -> list[T]:
     """The items that fit best and equally well, in their own order: by id, else by whole title, else by words."""
     items = list(items)
     words = words.strip()
     if exact := [item for item in items if item.id == words]:
         return exact
     titles = {item.title for item in items}
-    scores = {title: 2.0 for title in titles if _plain(title) == _plain(words)}
-    scores = scores or {title: _score(words, title) for title in titles}
+    whole = {title: 1.0 for title in titles if _plain(title) == _plain(words)}
+    scores = whole if whole and whole_title_wins else {title: _score(words, title) for title in titles}
+    scores = scores if any(scores.values()) else whole  # a title of nothing but symbols has no words
     best = max(scores.values(), default=0)
     return [item for item in items if best and scores.get(item.title) == best]
 

@@ -5,7 +5,7 @@ from datetime import date, datetime, timedelta
 
 from reach_schedules.phrases.dates import days_of, end_days_of, monday_of, shifted
 from reach_schedules.phrases.errors import OpenMeaning, PhraseError, within_calendar
-from reach_schedules.phrases.hours import DAY, HOUR, end_time, fixed, place, readings, start_time, time_of_day
+from reach_schedules.phrases.hours import DAY, HOUR, boundary, end_time, fixed, place, readings, start_time, time_of_day
 from reach_schedules.phrases.parts import Amount, Mark, Offset, Period
 from reach_schedules.phrases.said import Said, Side, hear
 from reach_schedules.phrases.spelling import spell, spell_days
@@ -20,6 +20,8 @@ class When:
     start: datetime | date
     end: datetime | date | None = None
     """Exclusive; None if the phrase gives neither an end nor a length."""
+    other: datetime | date | None = None
+    """For a move to a bare weekday in another week: the start that it would mean in the event's own week."""
 
 
 def resolve_when(text: str, now: datetime, current: datetime | date | None = None, *, about: str = "") -> When:
@@ -38,7 +40,9 @@ def resolve_when(text: str, now: datetime, current: datetime | date | None = Non
             current = fixed(current, now.tzinfo)
         if current is not None and said.end and _says_where_from(said, now, current):
             said = replace(said, start=said.end, end=None)
-        return _Event(said, now, current, about).when()
+        event = _Event(said, now, current, about)
+        when = event.when()
+        return replace(when, other=event.in_own_week(when.start))
 
 
 def resolve_due(text: str, now: datetime) -> datetime | date:
@@ -99,6 +103,15 @@ class _Event:
             return self._whole_days(days)
         day = self._one_day(days, time)
         return self._ending(self._place(day, time), day, time)
+
+    def in_own_week(self, start: datetime | date) -> datetime | date | None:
+        weekday = self.said.start.only_weekday
+        if self.current is None or not weekday or weekday.which != "nearest":
+            return None
+        day = _day(start) + (monday_of(_day(self.current)) - monday_of(_day(start)))
+        if day <= _day(start) or day == _day(self.current):
+            return None
+        return boundary(day, time_of_day(start), self.now.tzinfo) if isinstance(start, datetime) else day
 
     def _in_place(self) -> When:
         """The phrase gives only a length, or "all day"."""
@@ -166,8 +179,11 @@ class _Event:
             if Mark.SAME_TIME in self.said.marks and side.period and side.period.unit == "week":
                 return first + today.weekday() * DAY
             raise OpenMeaning(f"Which day, from {spell_days(first, last)}?")
-        only_weekday = side.weekday and not (side.date or side.near or side.period or side.offset)
-        if only_weekday and first == today and self._place(first, time) < self.now.replace(second=0, microsecond=0):
+        if (
+            side.only_weekday
+            and first == today
+            and self._place(first, time) < self.now.replace(second=0, microsecond=0)
+        ):
             return first + WEEK
         return first
 
@@ -180,7 +196,8 @@ class _Event:
             last = (end_days_of(end, self.now.date(), first) or days)[1]
             return self._checked(first, last + DAY)
         if first == last:
-            return self._lasting(first)
+            stated = Mark.ALL_DAY in self.said.marks and not self.said.length
+            return When(first, first + DAY) if stated else self._lasting(first)
         weekend = self.said.start.period and self.said.start.period.unit == "weekend"
         if Mark.ALL_DAY not in self.said.marks and not weekend:
             raise OpenMeaning(f"Which day, from {spell_days(first, last)}?")

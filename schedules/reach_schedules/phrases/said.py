@@ -45,6 +45,11 @@ class Side:
         return bool(self.date or self.weekday or self.near or self.period)
 
     @property
+    def only_weekday(self) -> Weekday | None:
+        """The weekday, if nothing else says which day it is."""
+        return None if self.date or self.near or self.period or self.offset else self.weekday
+
+    @property
     def empty(self) -> bool:
         return self == Side()
 

@@ -1,0 +1,219 @@
+"""Plans to add, move, edit and cancel events."""
+
+from dataclasses import dataclass
+from datetime import date, datetime, timedelta
+from typing import Annotated, Any
+
+from pydantic import Field
+
+from reach_connectors.calendars.model import Occurrence, Revision, Scope
+from reach_daemon.clock import Clock
+from reach_daemon.config.settings import Settings
+from reach_daemon.errors import Ambiguous, InvalidArguments
+from reach_daemon.gateway.tool import Arguments
+from reach_daemon.sources.availability import instant, to_event
+from reach_daemon.sources.calendars import Calendars, Change
+from reach_daemon.store.plans import Plan
+from reach_daemon.toolbox.events_clashes import Clashes, Findings
+from reach_daemon.toolbox.events_finding import find_event
+from reach_daemon.toolbox.events_wording import card, guest_warning, named, one_line, phrase_for, series_warning
+from reach_daemon.toolbox.times import When, resolve_when, spell
+from reach_daemon.wire.calls import Alternative
+from reach_daemon.wire.days import Event
+from reach_schedules.phrases import spell_length
+
+DEFAULT_LENGTH = timedelta(hours=1)
+DAY, MINUTE = timedelta(days=1), timedelta(minutes=1)
+MAX_DAYS = 366
+MAX_TEXT = 2000
+
+Text = Annotated[str, Field(min_length=1, max_length=MAX_TEXT)]
+Place = Annotated[str, Field(max_length=MAX_TEXT)]
+Minutes = Annotated[int, Field(gt=0, le=MAX_DAYS * 24 * 60)]
+Moment = datetime | date
+
+
+class AddEvent(Arguments):
+    title: Text
+    when: str
+    minutes: Minutes | None = None
+    location: Place | None = None
+    calendar: str | None = None
+
+
+class MoveEvent(Arguments):
+    event: Text
+    when: str
+    on: str | None = None
+    scope: Scope = "this"
+
+
+class CancelEvent(Arguments):
+    event: Text
+    on: str | None = None
+    scope: Scope = "this"
+
+
+class EditEvent(Arguments):
+    event: Text
+    title: Text | None = None
+    location: Place | None = None
+    minutes: Minutes | None = None
+    on: str | None = None
+    scope: Scope = "this"
+
+
+@dataclass(frozen=True)
+class Planner:
+    calendars: Calendars
+    clashes: Clashes
+    settings: Settings
+    clock: Clock
+
+    async def add(self, asked: AddEvent) -> Plan:
+        when = resolve_when(asked.when, self.clock.now(), about=asked.title)
+        start, end = when.start, self._end(when, asked.minutes * MINUTE if asked.minutes else None)
+        change = await self.calendars.new_event(asked.title, start, end, asked.location or "", asked.calendar)
+        timed = isinstance(start, datetime)
+        after = Event(
+            id=change.patches[0].key,
+            title=asked.title,
+            start=start,
+            end=end,
+            all_day=not timed,
+            busy=timed and self._blocks_time(change.calendar),
+            calendar=change.calendar,
+            location=asked.location or "",
+        )
+        times = {"when": start.isoformat(), "minutes": (end - start) // MINUTE}
+        pinned = asked.model_dump(exclude={"minutes"}, exclude_none=True)
+        pinned |= times if timed else {"when": phrase_for(start, end)}
+        return await self._plan(f'Add "{asked.title}" on {spell(start, end)}', change, None, after, pinned)
+
+    async def move(self, asked: MoveEvent) -> Plan:
+        before, scope = await self._target(asked)
+        when = resolve_when(asked.when, self.clock.now(), before.start, about=before.title)
+        same_kind = isinstance(when.start, datetime) != before.all_day
+        start, end = when.start, self._end(when, before.end - before.start if same_kind else None)
+        if (start, end) == (before.start, before.end):
+            raise InvalidArguments(f'"{before.title}" is already on {spell(start, end)}.')
+        change = await self.calendars.revise(before, Revision(start, end), scope)
+        after = self._retimed(before, start, end)
+        only_start = same_kind and when.end is None
+        pinned = {"event": before.id, "when": phrase_for(start, None if only_start else end), "scope": scope}
+        plan = await self._plan(f"Move {named(before, scope)} to {spell(start, end)}", change, before, after, pinned)
+        return plan if when.other is None else _offering(plan, when.other, end - start)
+
+    async def cancel(self, asked: CancelEvent) -> Plan:
+        before, scope = await self._target(asked)
+        change = await self.calendars.cancel(before, scope)
+        day = "" if scope == "all" else f" on {spell(before.start, before.end)}"
+        pinned = {"event": before.id, "scope": scope}
+        return await self._plan(f"Cancel {named(before, scope, day)}", change, before, None, pinned)
+
+    async def edit(self, asked: EditEvent) -> Plan:
+        before, scope = await self._target(asked)
+        end = self._end(When(before.start), asked.minutes * MINUTE) if asked.minutes else before.end
+        title = None if asked.title == before.title else asked.title
+        location = None if asked.location == before.location else asked.location
+        edits = [f'rename it "{title}"'] if title else []
+        if location is not None:
+            edits.append(f'set its place to "{location}"' if location else "remove its place")
+        if end != before.end:
+            edits.append(f"make it {spell_length(end - before.start)} long")
+        if not edits:
+            raise InvalidArguments(f'That leaves "{before.title}" as it is. Give a new title, location or minutes.')
+        revision = Revision(end=None if end == before.end else end, title=title, location=location)
+        change = await self.calendars.revise(before, revision, scope)
+        texts = asked.model_dump(include={"title", "location"}, exclude_none=True)
+        after = self._retimed(before, before.start, end).model_copy(update=texts)
+        pinned = asked.model_dump(exclude={"on"}, exclude_none=True) | {"event": before.id, "scope": scope}
+        summary = f"Change {named(before, scope, f' on {spell(before.start)}')}: {', '.join(edits)}"
+        return await self._plan(summary, change, before, after, pinned)
+
+    async def _target(self, asked: MoveEvent | CancelEvent | EditEvent) -> tuple[Occurrence, Scope]:
+        found = await find_event(self.calendars, self.clock, asked.event, asked.on, asked.scope)
+        return found, asked.scope if found.recurring else "this"
+
+    def _end(self, when: When, length: timedelta | None) -> Moment:
+        """The end that the phrase gives, which outranks `length`."""
+        start, end = when.start, when.end
+        if end is None and isinstance(start, datetime):
+            end = instant(start + (DEFAULT_LENGTH if length is None else length), self.clock.zone)
+        elif end is None:
+            if length and length % DAY:
+                raise Ambiguous(f"What time on {spell(start)}, or is it all day?", {"candidates": []})
+            end = start + (length or DAY)
+        if when.end and end - start > MAX_DAYS * DAY:
+            raise InvalidArguments(f"An event can last at most {MAX_DAYS} days.")
+        return end
+
+    def _retimed(self, before: Occurrence, start: Moment, end: Moment) -> Event:
+        timed = isinstance(start, datetime)
+        # An event with no hours was free for that reason alone, as far as can be told.
+        had_no_hours = before.all_day or before.start == before.end
+        blocks = before.busy or (had_no_hours and not before.declined and self._blocks_time(before.calendar))
+        changes = {"start": start, "end": end, "all_day": not timed, "busy": timed and start != end and blocks}
+        return to_event(before).model_copy(update=changes)
+
+    def _blocks_time(self, calendar: str) -> bool:
+        free = [entry.name for entry in self.settings.calendars if not entry.busy]
+        return not any(calendar == name or calendar.startswith(f"{name}/") for name in free)
+
+    async def _plan(
+        self, summary: str, change: Change, before: Occurrence | None, after: Event | None, pinned: dict[str, Any]
+    ) -> Plan:
+        scope = pinned.get("scope", "this")
+        found = await self.clashes.of(after, before, scope) if after else Findings()
+        was = to_event(before) if before else None
+        guests = guest_warning(was) if was else ""
+        warnings = [*found.warnings, self._past_warning(was, after), series_warning(was, scope), guests]
+        return Plan(
+            summary=one_line(summary),
+            before=card(was) if was else None,
+            after=card(after) if after else None,
+            patches=change.patches,
+            target=change.calendar,
+            pinned=pinned,
+            level="sensitive" if found.clashes else "write",
+            warnings=[one_line(warning) for warning in warnings if warning],
+            expires=None if scope == "all" else self._expiry(was, after),
+            beyond_undo="E-mail that was sent to the attendees cannot be recalled." if guests else "",
+            event_before=was,
+            event_after=after,
+            clashes=[each.id for each in found.clashes],
+            alternatives=[_alternative(pinned, slot.start, slot.end) for slot in found.free if "when" in pinned],
+        )
+
+    def _past_warning(self, before: Event | None, after: Event | None) -> str:
+        now = self.clock.now().replace(second=0, microsecond=0)
+        if after and (not before or before.start != after.start) and self._begins(after) < now:
+            return f"{spell(after.start)} is in the past."
+        if before and instant(before.end, self.clock.zone) <= now:
+            return f'"{before.title}" is in the past.'
+        return ""
+
+    def _expiry(self, before: Event | None, after: Event | None) -> datetime | None:
+        """When the new time comes, or the event is over as it stands. What was past when planned sets no limit."""
+        now, zone = self.clock.now(), self.clock.zone
+        limits = [instant(before.end, zone)] if before else []
+        if after and (not before or before.start != after.start):
+            limits.append(self._begins(after) if self._begins(after) > now else instant(after.end, zone))
+        return min((limit for limit in limits if limit > now), default=None)
+
+    def _begins(self, event: Event) -> datetime:
+        """When it is too late for an event: its start, or the end of an all-day one."""
+        return instant(event.end if event.all_day else event.start, self.clock.zone)
+
+
+def _alternative(pinned: dict[str, Any], start: Moment, end: Moment) -> Alternative:
+    gives_length = " " in pinned["when"]
+    arguments = pinned | {"when": phrase_for(start, end if gives_length else None)}
+    return Alternative(label=spell(start, end), arguments=arguments)
+
+
+def _offering(plan: Plan, other: Moment, length: timedelta) -> Plan:
+    """A bare weekday counts from today. Say so when the event's own week has one too."""
+    warning = f"That leaves the event's own week, where that day is {spell(other)}."
+    alternatives = [_alternative(plan.pinned, other, other + length), *plan.alternatives]
+    return plan.model_copy(update={"warnings": [*plan.warnings, warning], "alternatives": alternatives})
