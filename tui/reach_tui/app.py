@@ -25,7 +25,7 @@ from reach_tui.widgets.lines import words
 from reach_tui.widgets.view import InApp, View
 
 BATCH_SECONDS = 0.05
-STATUS_SECONDS = 20
+STATUS_SECONDS = 10
 NOTICE_SECONDS = 8
 
 
@@ -100,10 +100,12 @@ class ReachApp(App[None]):
             await self._run(offer)
         return offer is not None
 
-    async def action_perform(self, name: str) -> None:
-        for offer in self.offers():
-            if offer.action.name == name:
-                await self._run(offer)
+    async def action_perform(self, name: str) -> bool:
+        """For the mouse and the palette. False if the action cannot run now."""
+        offer = next((offer for offer in self.offers() if offer.action.name == name), None)
+        if offer:
+            await self._run(offer)
+        return offer is not None
 
     async def _run(self, offer: Offer) -> None:
         if isawaitable(result := offer.run()):

@@ -142,8 +142,8 @@ class Link:
             self.proposals[proposal.id] = proposal
             written = proposal.status in ("applied", "undone")
         elif update.kind == "indexing":
-            indexing = Indexing.model_validate(update.data) if update.data else None
-            self.status = self.status.model_copy(update={"indexing": indexing})
+            count = Indexing.model_validate(update.data)
+            self.status = self.status.model_copy(update={"indexing": count if count.done < count.total else None})
         if written or update.kind == "sources":
             self._agendas = {}
             self._changed("days")

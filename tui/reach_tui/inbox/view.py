@@ -133,11 +133,6 @@ class InboxView(DecidingView):
         if self.proposal is None:
             self._show_selected()
 
-    def on_sheet_opened(self) -> None:
-        if self.can("mark"):
-            self._marked ^= {self._list.cursor or ""}
-            self._redraw()
-
     @staticmethod
     def _markable(proposal: Proposal | None) -> bool:
         return proposal is not None and proposal.status in ("pending", "approved") and proposal.level != "manual"

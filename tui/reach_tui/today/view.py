@@ -1,5 +1,6 @@
 """Today: the timeline or the week, beside the todos."""
 
+import time
 from datetime import date, timedelta
 
 from textual.app import ComposeResult
@@ -16,6 +17,8 @@ from reach_tui.widgets.sheet import Sheet
 from reach_tui.widgets.view import View
 
 MOST_PROBLEMS = 3
+REREAD_SECONDS = 55
+"""Free blocks shrink with the clock, and an edit to a todo file sends no update."""
 
 
 class TodayView(View):
@@ -26,6 +29,7 @@ class TodayView(View):
         self._chosen: date | None = None
         """None follows the clock past midnight."""
         self._weekly = False
+        self._read_at = 0.0
         self._briefing: Briefing | None = None
         self._week: tuple[date, Agenda] | None = None
         self._timeline = Sheet(self._draw_events, id="timeline")
@@ -51,13 +55,14 @@ class TodayView(View):
         return self._briefing if self._briefing and self._briefing.date == self.day else None
 
     def changed(self, kinds: set[str]) -> None:
-        if kinds & {"reset", "days", "briefing"} or ("status" in kinds and self._agenda is None):
+        aged = time.monotonic() - self._read_at > REREAD_SECONDS or self._agenda is None
+        if kinds & {"reset", "days", "briefing"} or ("status" in kinds and aged):
             self.load(self._read)
         if "status" in kinds:
             self._timeline.redraw()
 
     async def _read(self) -> None:
-        new = self._agenda is None
+        new, self._read_at = self._agenda is None, time.monotonic()
         if self._weekly:
             monday = monday_of(self.day)
             self._week = monday, await off_loop(self.link.client.agenda, monday, monday + timedelta(days=6))
@@ -123,9 +128,6 @@ class TodayView(View):
 
     def on_sheet_moved(self) -> None:
         self._describe()
-
-    async def on_sheet_opened(self) -> None:
-        await self.reach.action_perform("tick" if self.can("tick") else "open")
 
     def can(self, action: str) -> bool:
         selected = self._selected

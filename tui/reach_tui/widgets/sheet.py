@@ -35,6 +35,8 @@ class Sheet(ScrollView, can_focus=True, inherit_bindings=False):
         self.cursor: str | None = None
         self.picks: dict[str, Pick] = {}
         self.follows_end = False
+        self.anchor_row: int | None = None
+        """`draw` may set this to the line to scroll to."""
         self._draw = draw
         self._steady = steady
         self._lines: list[Line] = []
@@ -48,11 +50,15 @@ class Sheet(ScrollView, can_focus=True, inherit_bindings=False):
         pick = self.picks.get(self.cursor or "")
         return pick and pick.value
 
+    def get_content_height(self, container: Size, viewport: Size, width: int) -> int:
+        return len(self._lines)
+
     def redraw(self, *, top: int | None = None) -> None:
         """Draw again, and scroll to the line `top` if one is given."""
         at_end = self.follows_end and self.scroll_offset.y >= len(self._lines) - self._drawn_for.height
         self._drawn_for = self.size if self.size.width else self._drawn_for
         self._lines = self._draw(self._width)
+        top, self.anchor_row = top if self.anchor_row is None else self.anchor_row, None
         self._index()
         self._strips.clear()
         self.virtual_size = Size(0, len(self._lines))

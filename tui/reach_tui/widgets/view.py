@@ -42,6 +42,11 @@ class View(InApp, Widget):
         """`kinds` are those of `Link`; after "reset", everything must be read again."""
         raise NotImplementedError
 
+    async def on_sheet_opened(self) -> None:
+        for action in ("tick", "open", "mark", "editor"):
+            if await self.reach.action_perform(action):
+                return
+
     def load(self, read: Callable[[], Awaitable[None]]) -> None:
         """Run a read in the background. Asked for again meanwhile, it runs once more, so answers come in order."""
         running = read in self._loads

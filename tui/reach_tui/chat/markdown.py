@@ -1,0 +1,48 @@
+"""A model's Markdown as lines of a sheet. Links show their address and cannot be clicked."""
+
+from functools import lru_cache
+
+from markdown_it import MarkdownIt
+from rich.console import Console
+from rich.markdown import Markdown
+from rich.text import Text
+from rich.theme import Theme
+from textual.content import Content
+
+from reach_tui.text import plain
+from reach_tui.widgets.lines import Cell, Line
+
+# Without entities, "&#x202e;" stays as it is typed and cannot turn into a control after the text is cleaned.
+PARSER = MarkdownIt("commonmark", {"html": False}).enable(["strikethrough", "table"]).disable(["entity", "image"])
+STYLES = Theme(
+    {f"markdown.{name}": "bold" for name in ("h1", "h2", "h3", "h4", "code", "table.header", "item.bullet")}
+    | {f"markdown.{name}": "none" for name in ("block_quote", "list", "item.number", "link", "table.border")}
+    | {"markdown.link_url": "underline"}
+)
+
+
+def markdown_lines(text: str, width: int, dark: bool) -> list[Line]:
+    """Block by block, so that an answer on its way costs only its last block."""
+    text = plain(text)
+    rows = text.split("\n")
+    references: dict[str, object] = {}
+    starts = [token.map[0] for token in PARSER.parse(text, references) if token.level == 0 and token.map]
+    starts = [0] if references else starts  # a link's address is defined in another block
+    blocks = ("\n".join(rows[start:end]) for start, end in zip(starts, [*starts[1:], None], strict=False))
+    return [row for block in blocks for row in ([], *_block(block, width, dark))][1:]
+
+
+@lru_cache(maxsize=2000)
+def _block(text: str, width: int, dark: bool) -> list[Line]:
+    document = Markdown("", code_theme="ansi_dark" if dark else "ansi_light", hyperlinks=False)
+    document.parsed = PARSER.parse(text)
+    for token in (child for block in document.parsed for child in block.children or ()):
+        if token.type == "softbreak":  # models and Reach's own answers mean their line breaks
+            token.type = "hardbreak"
+    console = Console(width=max(width - 2, 8), theme=STYLES, color_system="truecolor")
+    rows = [
+        Text.assemble(*((plain(segment.text), segment.style or "") for segment in segments))
+        for segments in console.render_lines(document, pad=False)
+    ]
+    filled = [index for index, row in enumerate(rows) if row.plain.strip()] or [0]
+    return [[Cell(Content.from_rich_text(row))] for row in rows[filled[0] : filled[-1] + 1]]

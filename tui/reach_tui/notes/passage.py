@@ -1,0 +1,68 @@
+"""A note's text with line numbers, opened at a passage."""
+
+import re
+from collections.abc import Collection
+from functools import partial
+from typing import TYPE_CHECKING
+
+from textual.content import Content
+
+from reach_daemon.wire.days import Note
+from reach_tui.link import Link, off_loop
+from reach_tui.notes.editor import edit_file
+from reach_tui.themes import FAINT, HEADING, KEY
+from reach_tui.widgets.dialogs import Reader
+from reach_tui.widgets.lines import Line, paragraph, words
+
+if TYPE_CHECKING:
+    from reach_tui.app import ReachApp
+
+LINES_BEFORE = 20
+LINES_SHOWN = 150
+MATCH = "bold underline $accent"
+
+
+async def read_around(link: Link, path: str, line: int) -> Note:
+    note = await off_loop(link.client.note, path, max(line - LINES_BEFORE, 1))
+    if note.next_line is not None and note.next_line <= line:  # the lines before it filled the page
+        return await off_loop(link.client.note, path, line)
+    return note
+
+
+def note_lines(note: Note, passage: int, terms: Collection[str], width: int) -> tuple[list[Line], int]:
+    """The lines, and the one to scroll to."""
+    texts = note.text.split("\n")
+    lines: list[Line] = []
+    top = 0
+    for number, text in enumerate(texts[:LINES_SHOWN], note.line):
+        top = max(len(lines) - 2, 0) if number == passage else top
+        lead = (f"{number:>3}▸", KEY) if number == passage else (f"{number:>3} ", FAINT)
+        styled = words((text, HEADING if re.match(r"#+ ", text) else ""))
+        lines += paragraph(width, highlighted(styled, terms), lead=words(lead, " "))
+    if note.next_line or texts[LINES_SHOWN:]:
+        lines += paragraph(width, ("The note goes on. Open it in your editor for the rest.", FAINT), lead="   … ")
+    return lines, top
+
+
+def highlighted(text: Content, terms: Collection[str]) -> Content:
+    patterns = (rf"\b{re.escape(term)}\b" if term.isascii() else re.escape(term) for term in terms if term)
+    return text.highlight_regex(re.compile("|".join(patterns), re.IGNORECASE), style=MATCH) if terms else text
+
+
+class Passage(Reader):
+    def __init__(self, note: Note, line: int) -> None:
+        super().__init__(f"{note.path}:{line}", self._lines)
+        self._note = note
+        self._line = line
+
+    def _lines(self, width: int) -> list[Line]:
+        lines, self.sheet.anchor_row = note_lines(self._note, self._line, (), width)
+        return lines
+
+    def do_editor(self) -> None:
+        self.close()
+        self.reach.call_later(partial(edit_file, self.reach, self._note.file, self._line))
+
+
+async def show_passage(app: "ReachApp", path: str, line: int) -> None:
+    await app.push_screen(Passage(await read_around(app.link, path, line), line))

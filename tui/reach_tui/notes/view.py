@@ -1,0 +1,124 @@
+"""Notes: search as you type, with the selected hit's note beside the list."""
+
+import asyncio
+
+from textual.app import ComposeResult
+from textual.containers import Horizontal
+from textual.widgets import Input
+
+from reach_daemon.errors import ReachError
+from reach_daemon.wire.days import Hit, Hits, Note
+from reach_tui.link import off_loop
+from reach_tui.notes.editor import edit_file
+from reach_tui.notes.passage import highlighted, note_lines, read_around
+from reach_tui.themes import MUTED
+from reach_tui.widgets.lines import BLANK, Line, Pick, advice, line, paragraph, problem_lines, words
+from reach_tui.widgets.sheet import Sheet
+from reach_tui.widgets.view import View
+
+PAUSE_SECONDS = 0.08
+"""Each search leaves an audit row, so keys that come together make one."""
+MOST_HITS = 30
+SNIPPET_LINES = 3
+LEAD_IN = 24
+
+
+class NotesView(View):
+    def __init__(self, id: str) -> None:
+        super().__init__(id)
+        self._found: tuple[str, Hits] = ("", Hits())
+        self._note: tuple[Hit, Note | str] | None = None
+        """A hit with its note, or with why that could not be read."""
+        self._query = Input(placeholder="Search your notes…", classes="field", max_length=2000)
+        self._hits = Sheet(self._draw_hits, id="hits", steady=True)
+        self._preview = Sheet(self._draw_preview, id="preview")
+
+    def compose(self) -> ComposeResult:
+        self._query.cursor_blink = False
+        yield self._query
+        with Horizontal():
+            yield from (self._hits, self._preview)
+
+    def changed(self, kinds: set[str]) -> None:
+        if kinds & {"reset", "days"}:
+            self.load(self._search)
+
+    def on_input_changed(self) -> None:
+        self.load(self._search)
+
+    def on_sheet_moved(self) -> None:
+        self.load(self._read_note)
+
+    async def _search(self) -> None:
+        await asyncio.sleep(PAUSE_SECONDS)
+        query, before = self._query.value.strip(), self._found[0]
+        self._found = query, await off_loop(self.link.client.search, query, MOST_HITS) if query else Hits()
+        count = len(self._found[1].hits)
+        self._hits.border_title = f"{count}{'+' * (count == MOST_HITS)} found" if query else ""
+        self._hits.redraw()
+        if query != before or self._hits.selected is None:
+            self._hits.select(next(iter(self._hits.picks), None))
+        self.load(self._read_note)
+
+    async def _read_note(self) -> None:
+        hit = self._hits.selected
+        if not isinstance(hit, Hit):
+            self._note = None
+        else:
+            try:
+                self._note = hit, await read_around(self.link, hit.file or hit.path, hit.line)
+            except ReachError as error:
+                self._note = hit, str(error)
+        self._preview.border_title = words(f"{hit.path}:{hit.line}") if isinstance(hit, Hit) else ""
+        self._preview.redraw()
+
+    def _draw_hits(self, width: int) -> list[Line]:
+        query, found = self._found
+        lines = problem_lines(width, found.problems[:2])
+        if not query:
+            return advice(width, "Type to search.", "Use a few words, in English or Chinese.")
+        if not found.hits:
+            folder = "Notes come from the folders under [[notes]] in reach.toml."
+            return lines + advice(width, "No note matches.", "Try fewer or other words.", folder)
+        for hit in found.hits:
+            pick = Pick(hit.file or hit.path, hit)
+            start = max(hit.matches[0][0] - LEAD_IN, 0) if hit.matches else 0
+            snippet = words((("…" if start else "") + " ".join(hit.snippet[start:].split()), MUTED))
+            lines.append(line((hit.title, "bold"), pick=pick))
+            lines += [*paragraph(width, highlighted(snippet, _terms(hit)), pick=pick)[:SNIPPET_LINES], BLANK]
+        return lines
+
+    def _draw_preview(self, width: int) -> list[Line]:
+        if self._note is None:
+            return []
+        hit, note = self._note
+        if isinstance(note, str):
+            return paragraph(width, note)
+        lines, self._preview.anchor_row = note_lines(note, hit.line, _terms(hit), width)
+        return lines
+
+    def can(self, action: str) -> bool:
+        typing = self.screen.focused is self._query
+        return {"editor": self._hits.selected is not None, "type": not typing, "leave": typing}.get(action, True)
+
+    def do_up(self) -> None:
+        self._hits.do_up()
+
+    def do_down(self) -> None:
+        self._hits.do_down()
+
+    def do_type(self) -> None:
+        self.screen.set_focus(self._query)
+
+    def do_leave(self) -> None:
+        self.screen.set_focus(self._hits)
+
+    def do_editor(self) -> None:
+        hit = self._hits.selected
+        assert isinstance(hit, Hit)
+        edit_file(self.reach, hit.file, hit.line)
+        self.load(self._search)
+
+
+def _terms(hit: Hit) -> set[str]:
+    return {hit.snippet[start:end] for start, end in hit.matches}
