@@ -27,7 +27,6 @@ htpasswd_encryption = plain
 delay = 0
 [storage]
 filesystem_folder = {folder}/data
-_filesystem_fsync = False
 """
 
 
@@ -104,8 +103,8 @@ class DavServer:
 
     def _options(self):
         if self.kind == "xandikos":
-            data = str(self.folder / "data")
-            return ["serve", "-d", data, "--autocreate", "-l", "127.0.0.1", "-p", str(self.port), "--no-detect-systemd"]
+            places = ["-d", str(self.folder / "data"), "--state-dir", str(self.folder / "state"), "--autocreate"]
+            return ["serve", *places, "-l", "127.0.0.1", "-p", str(self.port), "--no-detect-systemd"]
         (self.folder / "users").write_text(f"{USERNAME}:{PASSWORD}\n")
         (self.folder / "config").write_text(RADICALE.format(port=self.port, folder=self.folder))
         return ["--config", str(self.folder / "config")]
