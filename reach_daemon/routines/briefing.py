@@ -13,7 +13,7 @@ from reach_daemon.routines.ranking import rank, suggest_order
 from reach_daemon.sources.availability import conflicts, free_blocks, instant, next_quarter, to_event
 from reach_daemon.sources.combined import Sources
 from reach_daemon.store.feed import Feed
-from reach_daemon.toolbox.times import first_day
+from reach_daemon.toolbox.times import resolve_days
 from reach_daemon.wire.calls import Proposal
 from reach_daemon.wire.days import Briefing, Conflict
 from reach_daemon.wire.runs import Update
@@ -31,7 +31,7 @@ class Briefings:
         self._clock = clock
 
     def day(self, phrase: str) -> date:
-        return first_day(phrase, self._clock)
+        return resolve_days(phrase, self._clock.now()).first
 
     async def brief(self, day: date, caller: Caller) -> Briefing:
         """Sync, propose what the day calls for, and set the model writing. Returns without waiting for it."""
