@@ -68,6 +68,10 @@ class Reminder(Shape):
     due: Instant
     fired: Instant | None = None
 
+    @property
+    def title(self) -> str:
+        return self.text
+
 
 class Reminders(Shape):
     reminders: list[Reminder] = []
