@@ -22,6 +22,7 @@ from reach_daemon.routines.routine import Report, Routine, Turn
 from reach_daemon.store.jobs import JobStore
 from reach_daemon.store.plans import Plan
 from reach_daemon.toolbox.times import asking, spell
+from reach_daemon.wire.calls import Result
 from reach_daemon.wire.runs import Job, JobKind, Times
 from reach_schedules.reading import read_moment, read_schedule
 from reach_schedules.schedule import Once, Schedule, ScheduleError, upcoming
@@ -138,10 +139,9 @@ class AgentJobs:
         answer = await self._chat.work(
             job.prompt, caller, last_result=turn.last_result, steps=job.steps, seconds=job.minutes * 60
         )
-        nothing = not answer.proposals and NOTHING.fullmatch(answer.answer)
-        if nothing or answer.status == "cancelled":
-            return Report("", quiet=True, status=answer.status)
-        return Report(answer.answer, status=answer.status)
+        results = [entry.result for entry in await self._chat.conversations.of_run(turn.run) if entry.result]
+        nothing = all(map(_empty, results)) if results else bool(NOTHING.fullmatch(answer.answer))
+        return Report(answer.answer, quiet=nothing or answer.status == "cancelled", status=answer.status)
 
     async def _read(self, name: str) -> str | None:
         return (await self._store.definitions()).get(name)
@@ -153,3 +153,10 @@ class AgentJobs:
                 await self._jobs.remove(name)
             else:
                 await self._jobs.add(self._routine(JobSettings.model_validate_json(definition), "added"))
+
+
+def _empty(result: Result) -> bool:
+    """A list of events, todos or notes that was read whole and has nothing in it."""
+    data = result.data or {}
+    lists = [data[key] for key in ("events", "todos", "hits") if key in data]
+    return result.status == "ok" and bool(lists) and not any(lists) and not data.get("problems")
