@@ -66,6 +66,8 @@ class LineList(ABC):
         self.files = files
         self._home = home
         """The file for new todos."""
+        self._existed = False
+        """Whether the last read found that file, and so whether it is worth waiting for."""
 
     @abstractmethod
     async def read(self) -> tuple[list[Todo], list[Problem]]: ...
@@ -110,7 +112,7 @@ class LineList(ABC):
     def _add(self, title: str, due: date | None, today: date) -> TodoChange:
         if not title:
             raise ConnectorError("A todo needs a title.")
-        file = self.files.open(self._home, expected=True)
+        file = self.files.open(self._home, expected=self._existed)
         line, at = self._new(title, due, today), len(file.text.lines)
         result = self._open_at(file, at, 0, [line])
         if result is None:
@@ -119,7 +121,8 @@ class LineList(ABC):
                 "Check that no code block or comment is left open there, and the list's `todos` setting."
             )
         reworded = () if result.title == title else (f'The title is saved as "{result.title}".',)
-        return TodoChange([self.files.append(file, line)], result, reworded)
+        created = (f"{self.files.path(self._home)} does not exist and will be created.",) if file.data is None else ()
+        return TodoChange([self.files.append(file, line)], result, reworded + created)
 
     def _change(self, todo: Todo, rewrite: Callable[[Text, int], Rewrite]) -> TodoChange:
         file = self.files.open(todo.path or self._home, expected=True)

@@ -44,9 +44,9 @@ def _implied_unit(limits: dict[str, list[Any]]) -> str:
     return "month" if "bymonthday" in limits or any(day.n for day in limits["byweekday"]) else "week"
 
 
-def _limits(words: list[str]) -> dict[str, list[Any]] | None:
+def _limits(words: list[str]) -> dict[str, Any] | None:
     """The days and months that words such as "on the 2nd last Friday" name, as arguments of rrule."""
-    months, weekdays, numbers = [], [], list[int]()
+    months, weekdays, numbers = list[int](), list[Any](), list[int]()
     for previous, word in zip(["", *words], words, strict=False):
         if number := _ordinal(word):
             numbers.append(number)

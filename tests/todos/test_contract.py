@@ -1,0 +1,105 @@
+"""What every kind of todo list does, through the gateway and the inbox."""
+
+import pytest
+
+from reach_daemon.gateway.tool import Caller
+from tests.support.app import opened, propose
+from tests.support.dav import KINDS, DavServer
+
+WEEKLY = "\r\n".join(
+    [
+        *("BEGIN:VCALENDAR", "VERSION:2.0", "PRODID:-//Reach tests//EN", "BEGIN:VTODO", "UID:bins", "SUMMARY:Bins"),
+        *("DTSTAMP:20270101T000000Z", "DTSTART;VALUE=DATE:20270307", "DUE;VALUE=DATE:20270308", "RRULE:FREQ=WEEKLY"),
+        *("END:VTODO", "END:VCALENDAR", ""),
+    ]
+)
+LISTS = {
+    "todotxt": ('[[todos]]\npath = "todo.txt"', "todo.txt", "Bins due:2027-03-08 rec:+1w"),
+    "note": ('[[todos]]\npath = "todo.md"', "todo.md", "- [ ] Bins 🔁 every week 📅 2027-03-08"),
+    "vault": (
+        '[[notes]]\npath = "vault"\n[defaults]\ntodos = "vault"',
+        "vault/Todos.md",
+        "- [ ] Bins  [repeat:: every week]  [due:: 2027-03-08]\r\n",
+    ),
+    "vdir": ('[[calendars]]\npath = "vdir"', "vdir/bins.ics", WEEKLY),
+    "ics": ('[[calendars]]\npath = "all.ics"', "all.ics", WEEKLY),
+}
+BINS = ("Bins", "2027-03-08")
+
+
+@pytest.fixture(scope="module", params=[*LISTS, *KINDS])
+def backend(request, tmp_path_factory):
+    if request.param in LISTS:
+        yield LISTS[request.param]
+    else:
+        with DavServer(request.param, tmp_path_factory.mktemp(request.param)) as server:
+            yield server
+
+
+@pytest.fixture
+async def app(backend, home):
+    if isinstance(backend, DavServer):
+        backend.put(calendar := backend.calendar(), "bins.ics", WEEKLY)
+        home.configure(backend.settings(calendar))
+    else:
+        settings, name, content = backend
+        home.configure(settings)
+        home.write(name, content)
+    async with opened(home) as made:
+        assert await made.sources.sync() == []
+        yield made
+
+
+async def listed(app):
+    result = await app.gateway.call("list_todos", {}, Caller())
+    assert result.data["problems"] == []
+    return [(todo["title"], todo["due"]) for todo in result.data["todos"]]
+
+
+async def approved(app, tool, **arguments):
+    proposal = await app.inbox.approve((await propose(app, tool, **arguments)).id)
+    assert proposal.status == "applied", proposal.note
+    return proposal
+
+
+async def test_each_change_waits_for_approval_and_can_be_undone(app):
+    steps = [
+        ("add_todo", {"title": "Call Ada,\nBo; 外婆", "due": "friday"}, [BINS, ("Call Ada, Bo; 外婆", "2027-03-12")]),
+        ("reschedule_todo", {"todo": "ada", "due": "2027-04-01"}, [BINS, ("Call Ada, Bo; 外婆", "2027-04-01")]),
+        ("complete_todo", {"todo": "ada"}, [BINS]),
+        ("complete_todo", {"todo": "bins"}, [("Bins", "2027-03-15")]),
+    ]
+    history = []
+    for tool, arguments, after in steps:
+        before = await listed(app)
+        proposal = await propose(app, tool, **arguments)
+        assert await listed(app) == before
+        assert (await app.inbox.approve(proposal.id)).status == "applied"
+        assert await listed(app) == after
+        history.append((proposal, before))
+    assert 'Next: "Bins", due Monday 15 March 2027' in proposal.after
+    for proposal, before in reversed(history):
+        assert (await app.inbox.undo(proposal.id)).status == "undone"
+        assert await listed(app) == before
+
+
+async def test_a_changed_todo_is_stale_and_a_change_elsewhere_is_not(app):
+    await approved(app, "add_todo", title="Oil the gate")
+    gate, bins = [await propose(app, "complete_todo", todo=words) for words in ("gate", "bins")]
+    await approved(app, "reschedule_todo", todo="gate", due="2027-04-01")
+    assert (await app.inbox.approve(bins.id)).status == "applied"
+    stale = await app.inbox.approve(gate.id)
+    assert stale.status == "stale"
+    assert await listed(app) == [("Bins", "2027-03-15"), ("Oil the gate", "2027-04-01")]
+    assert "1 April" in (await app.inbox.get(stale.replaced_by)).before
+
+
+async def test_one_of_two_identical_todos_is_completed_by_its_id(app):
+    await approved(app, "add_todo", title="Stretch")
+    assert "already a todo" in (await approved(app, "add_todo", title="Stretch")).warnings[0]
+    question = await app.gateway.call("complete_todo", {"todo": "stretch"}, Caller())
+    first, second = (candidate["id"] for candidate in question.data["candidates"])
+    await approved(app, "complete_todo", todo=second)
+    result = await app.gateway.call("list_todos", {"due": "none"}, Caller())
+    assert [todo["id"] for todo in result.data["todos"]] == [first]
+    assert "already done" in (await app.gateway.call("complete_todo", {"todo": second}, Caller())).summary
