@@ -8,6 +8,7 @@ from datetime import timedelta
 from typing import Any
 
 from reach_daemon.admin import service
+from reach_daemon.admin.trial import listed, try_calendar
 from reach_daemon.config.loading import load_settings
 from reach_daemon.config.secrets import Secrets
 from reach_daemon.config.settings import ModelSettings, Settings
@@ -23,7 +24,6 @@ from reach_daemon.wire.calls import ToolInfo
 from reach_daemon.wire.care import Check
 
 LATE = timedelta(minutes=5)
-MOST_PROBLEMS = 5
 QUERY = {"type": "object", "properties": {"query": {"type": "string"}}, "required": ["query"]}
 SEARCH = ToolInfo(name="search_notes", description="Search the notes.", level="read", parameters=QUERY)
 GUIDED_CALL = {
@@ -97,34 +97,34 @@ def _audit(client: Client) -> Iterator[Check]:
 
 def _sources(client: Client, settings: Settings) -> Iterator[Check]:
     """A source that cannot be read at all is a fault; single items that cannot are warnings."""
-    synced, agenda, todos = client.sync(), client.agenda(), client.todos()
-    problems = list(dict.fromkeys([*synced.problems, *agenda.problems, *todos.problems]))
-    sources = [("calendar", calendar.name, calendar.path) for calendar in settings.calendars]
-    sources += [("notes", notes.path.name, notes.path) for notes in settings.notes]
-    sources += [("todos", file.path.name, file.path) for file in settings.todos]
-    for kind, name, path in sources:
-        own = [p for p in problems if name in (p.source, p.source.partition("/")[0]) or f"{path}" in p.message]
-        problems = [problem for problem in problems if problem not in own]
-        if path and not path.exists():
-            yield _fault(kind, f"{path} does not exist.", f"Create it, or correct its path in {client.home.settings}.")
-        elif own and not path and any(problem in synced.problems and _is_total(problem) for problem in own):
-            fix = f"Check the network, then the address and the password in {client.home.settings}."
-            yield _fault(kind, f"{name}: {_listed(own)}", fix)
-        elif own:
-            yield _warning(kind, f"{name}: {_listed(own)}", "Repair or remove what it names. The rest is read.")
-        else:
-            yield _ok(kind, f"{path or name} can be read")
+    problems = list(dict.fromkeys([*client.sync().problems, *client.agenda().problems, *client.todos().problems]))
+
+    def take(name: str) -> list[Problem]:
+        own = [problem for problem in problems if f"{problem.source}/".startswith(f"{name}/")]
+        problems[:] = [problem for problem in problems if problem not in own]
+        return own
+
+    for calendar in settings.calendars:
+        try:
+            if own := take(calendar.name):
+                try_calendar(settings, calendar, Secrets())
+            yield _readable("calendar", calendar.name, own)
+        except ReachError as error:
+            what = "its path" if calendar.path else "the network, then its address and login"
+            yield _fault("calendar", f"{calendar.name}: {error}", f"Check {what} in {client.home.settings}.")
+    for kind, entries in (("notes", settings.notes), ("todos", settings.todos)):
+        for path in (entry.path for entry in entries):
+            own = take(path.name)
+            fix = f"Create it, or correct its path in {client.home.settings}."
+            yield _readable(kind, str(path), own) if path.exists() else _fault(kind, f"{path} does not exist.", fix)
     if problems:
-        yield _warning("sources", _listed(problems), "Repair or remove what it names. The rest is read.")
+        yield _readable("sources", "others", problems)
 
 
-def _is_total(problem: Problem) -> bool:
-    return True
-
-
-def _listed(problems: list[Problem]) -> str:
-    more = len(problems) - MOST_PROBLEMS
-    return " ".join(problem.message for problem in problems[:MOST_PROBLEMS]) + f" And {more} more." * (more > 0)
+def _readable(kind: str, name: str, problems: list[Problem]) -> Check:
+    if problems:
+        return _warning(kind, f"{name}: {listed(problems)}", "Repair or remove what it names. The rest is read.")
+    return _ok(kind, f"{name} can be read")
 
 
 def _index(client: Client, settings: Settings) -> Iterator[Check]:

@@ -3,8 +3,7 @@
 import asyncio
 import os
 import re
-import tempfile
-from datetime import datetime, timedelta
+from datetime import datetime
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
@@ -14,20 +13,16 @@ import tomlkit
 from reach_connectors.notes.folders import list_notes
 from reach_daemon.admin.discovery import find_model
 from reach_daemon.admin.passwords import Passwords
-from reach_daemon.clock import Clock
+from reach_daemon.admin.trial import DAYS_AHEAD, listed, try_calendar
 from reach_daemon.config.loading import parse_settings
 from reach_daemon.config.secrets import Secrets, is_reference
 from reach_daemon.config.settings import Settings
 from reach_daemon.errors import InvalidArguments, NotFound, ReachError, SettingsError
 from reach_daemon.paths import Home
 from reach_daemon.sdk import launch
-from reach_daemon.sources.calendars import Calendars
-from reach_daemon.store.database import open_database
-from reach_daemon.store.feed import Feed
 from reach_daemon.wire.care import Check
 
 HEADING = "# Reach's settings. A change applies as soon as you save; `reach doctor` checks it.\n\n"
-LOOK_AHEAD = timedelta(days=30)
 
 
 class Draft:
@@ -50,7 +45,7 @@ class Draft:
         if not folder.is_dir():
             raise NotFound(f"{folder} is not a folder. Name the one that holds your Markdown notes.")
         count = len(list_notes(folder, "", [folder]).files)
-        return self._add("notes", {"path": _portable(folder)}, f"{count:,} notes in {folder}")
+        return self._add("notes", {"path": _portable(folder)}, f"{_counted(count, 'note')} in {folder}")
 
     def add_todos(self, typed: str) -> Check:
         path = typed_path(typed)
@@ -68,12 +63,11 @@ class Draft:
             entry["password" if "url" in entry else "subscribe"] = reference
             known = {} if is_reference(secret) else {reference: secret}
         settings = self._parsed({"calendars": [entry]})
-        count, skipped = asyncio.run(_try_calendar(settings, Secrets(known)))
-        if secret is not None and known:
+        count, skipped = try_calendar(settings, settings.calendars[0], Secrets(known))
+        if secret and known:
             self.passwords.hold(entry["name"], secret)
-        return self._add(
-            "calendars", entry, f"{entry['name']}: {count:,} events in the next {LOOK_AHEAD.days} days", skipped
-        )
+        found = f"{entry['name']}: {_counted(count, 'event')} in the next {DAYS_AHEAD} days"
+        return self._add("calendars", entry, found, listed(skipped))
 
     def set_model(self, url: str | None = None, name: str | None = None) -> Check:
         """Without a URL, looks for a server on this machine."""
@@ -107,7 +101,8 @@ class Draft:
     def _add(self, section: str, entry: dict[str, str], found: str, remarks: str = "") -> Check:
         if entry not in (entries := self._values.setdefault(section, [])):
             entries.append(entry)
-        return self._checked(Check(name=section, status="warning" if remarks else "ok", message=found, fix=remarks))
+        message = f"{found}. {remarks}" if remarks else found
+        return self._checked(Check(name=section, status="warning" if remarks else "ok", message=message))
 
     def _checked(self, check: Check) -> Check:
         self.checks.append(check)
@@ -122,7 +117,7 @@ class Draft:
 
     def _free_name(self, entry: dict[str, str], secret: str | None) -> str:
         address = entry.get("url") or entry.get("subscribe") or secret or ""
-        labels = (urlsplit(address).hostname or "").split(".")[-2:-1]
+        labels = re.findall(r"^\w+://[^/]*?([\w-]+)\.\w+(?:[:/]|$)", address)  # "fastmail" in caldav.fastmail.com
         name = Path(entry["path"]).stem if "path" in entry else next(filter(str.isalpha, labels), "calendar")
         taken = [calendar["name"] for calendar in self._values.get("calendars", ())]
         return next(free for free in (name, *(f"{name}-{n + 2}" for n in range(len(taken)))) if free not in taken)
@@ -158,16 +153,5 @@ def _portable(path: Path) -> str:
     return f"~/{path.relative_to(Path.home())}" if path.is_relative_to(Path.home()) else str(path)
 
 
-async def _try_calendar(settings: Settings, secrets: Secrets) -> tuple[int, str]:
-    """Read it as the daemon would, into a cache that is thrown away. Returns the events ahead, and what was skipped."""
-    with tempfile.TemporaryDirectory(prefix="reach-") as folder:
-        home, clock = Home.at(Path(folder)), Clock(settings.timezone)
-        home.prepare()
-        async with open_database(home.records, "records") as records, open_database(home.cache, "cache") as cache:
-            calendars = Calendars(settings, home, cache, secrets, Feed(records), clock)
-            problems = await calendars.sync()
-            span = await calendars.between(clock.now(), clock.now() + LOOK_AHEAD)
-    said = secrets.redact(" ".join(problem.message for problem in (problems or span.problems)[:3]))
-    if not span.complete:
-        raise ReachError(said)
-    return len(span.occurrences), said
+def _counted(count: int, thing: str) -> str:
+    return f"{count:,} {thing}{'s' * (count != 1)}"

@@ -1,0 +1,74 @@
+import re
+import shlex
+from importlib import import_module
+from pathlib import Path
+
+import pytest
+import typer
+
+from reach_tui.cli.main import MODULES, build
+
+ROOT = Path(__file__).parents[2]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+REACH = typer.main.get_command(build())
+MENTION = re.compile(r"`reach ([^`\n]+)`|^ *(?:\$ )?(?:\.venv/bin/)?reach ([^\n]+)", re.MULTILINE)
+
+
+def commands(command=REACH, path=()):
+    for name, child in getattr(command, "commands", {}).items():
+        yield (*path, name), child
+        yield from commands(child, (*path, name))
+
+
+def unknown_words(mention):
+    """Follows each subcommand, and each of the choices in `start|stop`, and checks the options."""
+    words = re.split(r" (?:\||&&|#|<|>) ", re.sub(r"""'[^']*'|"[^"]*\"""", "TEXT", mention))[0].split()
+    reached, unknown = [REACH], []
+    for word in words:
+        for choice in (choices := word.strip("[]").replace("\\|", "|").split("|")):
+            if re.match(r"--?[a-z]", choice):
+                known = {
+                    name for one in reached for option in one.params for name in option.opts + option.secondary_opts
+                }
+                unknown += [choice] * (choice.partition("=")[0] not in {*known, "--help", "-h"})
+        if word.startswith(("-", "[")):
+            words[:] = [word if word.startswith(("-", "[")) else "VALUE" for word in words]
+        elif word.islower() and all(hasattr(one, "commands") for one in reached):
+            unknown += [choice for one in reached for choice in choices if choice not in one.commands]
+            reached = [one.commands[choice] for one in reached for choice in choices if choice in one.commands]
+    return unknown
+
+
+def test_the_check_finds_commands_and_options_that_do_not_exist():
+    assert unknown_words("inbox aprove ID") == ["aprove"]
+    assert unknown_words("daemon start|halt") == ["halt"]
+    assert unknown_words("agenda --from friday [--until D]") == ["--until"]
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_the_commands_in_the_docs_exist(page):
+    mentions = ["".join(groups) for groups in MENTION.findall(page.read_text())]
+    assert {mention: unknown for mention in mentions if (unknown := unknown_words(mention))} == {}
+
+
+def test_every_command_is_in_the_docs():
+    text = "\n".join(page.read_text() for page in PAGES)
+    missing = [
+        path
+        for path, _ in commands()
+        if not re.search(rf"{' '.join(('reach', *path[:-1]))} (\S+\|)?{path[-1]}\b", text)
+    ]
+    assert missing == []
+
+
+def test_the_examples_in_the_help_exist():
+    lines = [line.strip() for _, command in commands() for line in (command.epilog or "").splitlines()]
+    examples = [line.removeprefix("reach ") for line in lines if line.startswith("reach ")]
+    assert all(map(shlex.split, examples))
+    assert {example: unknown for example in examples if (unknown := unknown_words(example))} == {}
+
+
+@pytest.mark.parametrize("module", MODULES)
+def test_each_command_is_listed_under_its_module(module):
+    group = typer.main.get_group(import_module(f"reach_tui.cli.{module}").app)
+    assert set(group.commands) == set(MODULES[module])
