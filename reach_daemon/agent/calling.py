@@ -1,0 +1,179 @@
+"""Carries out a step's calls: checked against the request, sent through the gateway, and stored with their results."""
+
+import time
+from dataclasses import dataclass, field
+from typing import Any
+
+from reach_daemon.agent import catalog, evidence, rendering
+from reach_daemon.agent.evidence import Passage
+from reach_daemon.agent.focus import find_focus
+from reach_daemon.agent.grounding import Doubt, Grounding, part_of
+from reach_daemon.agent.request import Request
+from reach_daemon.agent.styles import Style
+from reach_daemon.agent.turn import Parts, Turn, data_of
+from reach_daemon.agent.words import shared
+from reach_daemon.errors import InvalidArguments, NotAllowed, ReachError
+from reach_daemon.gateway.calls import failure
+from reach_daemon.models.protocol import Call
+from reach_daemon.store.conversations import Entry
+from reach_daemon.wire.calls import Result
+from reach_daemon.wire.chat import Message
+from reach_daemon.wire.runs import RunStep
+
+MOST_CALLS = 25
+NOTES_READ = 3
+LINES_AROUND = 25
+
+
+@dataclass
+class Step:
+    entries: list[Entry] = field(default_factory=list)
+    doubted: Call | None = None
+    """A call that was held back, for the model to choose again among the tools in `instead`."""
+    instead: set[str] = field(default_factory=set)
+
+
+class Calling:
+    def __init__(self, parts: Parts, turn: Turn, style: Style, room: int) -> None:
+        self._parts = parts
+        self._turn = turn
+        self._style = style
+        self._room = room
+        self._doubted = False
+
+    async def carry_out(self, calls: list[Call]) -> Step:
+        step = Step()
+        for call in calls[:MOST_CALLS]:
+            started, checked = time.perf_counter(), call
+            try:
+                checked, result = await self._attempt(call)
+            except Doubt as doubt:
+                self._doubted, step.doubted, step.instead = True, call, set((doubt.data or {})["tools"])
+                if self._style.guided:
+                    continue
+                advice = f"{doubt} Consider {' or '.join(sorted(step.instead))}, or else repeat the call."
+                result = failure(self._turn.run.request_id, InvalidArguments(advice, doubt.data))
+            except ReachError as error:
+                refusal = failure(self._turn.run.request_id, error)
+                result = await self._parts.gateway.audited(call.name, call.arguments, self._turn.caller, refusal)
+            if not (result.proposal_id and result.proposal_id in self._proposed()):
+                step.entries.append(await self._record(call, checked, result, time.perf_counter() - started))
+        return step
+
+    async def _attempt(self, call: Call) -> tuple[Call, Result]:
+        self._permit(call)
+        parts, turn = self._parts, self._turn
+        focus = await find_focus(turn, parts.inbox)
+        grounding = Grounding(turn, focus, self._call, parts.clock.now(), may_doubt=not self._doubted)
+        call = await grounding.checked(call)
+        if twin := next((entry for entry in turn.calls if _same_write(entry, call)), None):
+            return call, twin.result  # type: ignore[return-value]
+        if call.name == catalog.REMEMBER.name:
+            return call, self._own(f"Remembered: {(await parts.memory.facts.add(call.arguments['fact'])).text}")
+        if call.name == catalog.READ_MORE.name:
+            return call, self._own("The result goes on.")
+        call, result = await self._followed_up(call, await self._call(call.name, call.arguments))
+        if grounding.replaces and not result.error:
+            await parts.inbox.withdraw(grounding.replaces.id)
+        return call, result
+
+    def _permit(self, call: Call) -> None:
+        if call.fault:
+            raise InvalidArguments(f"The call's arguments could not be read: {call.fault}.")
+        if call.name == catalog.REMEMBER.name and catalog.REMEMBER not in self._style.extras:
+            raise NotAllowed('Only you can add to memory, by saying "remember that".')
+        writes = any(tool.name == call.name and tool.level != "read" for tool in self._style.tools)
+        if writes and self._turn.request.only_asks:
+            raise NotAllowed("You asked for no change, so I proposed none.")
+
+    async def _followed_up(self, call: Call, result: Result) -> tuple[Call, Result]:
+        """The reads that a result plainly needs are made by code, which saves the model a step."""
+        data, question = result.data or {}, part_of(self._turn.request, call.arguments)
+        if (chosen := _only_fit(data.get("candidates", []), question)) and (key := _target_key(call)):
+            call = Call(call.name, {**call.arguments, key: chosen})
+            return call, await self._call(call.name, call.arguments)
+        if call.name == "find_event" and not data.get("events") and self._style.guided:
+            call = Call("search_notes", {"query": question})
+            searched = await self._with_passages(await self._call(call.name, call.arguments), question)
+            return (call, searched) if (searched.data or {}).get("passages") else (Call("find_event"), result)
+        if call.name == "search_notes" and not result.error:
+            return call, await self._with_passages(result, call.arguments["query"])
+        if call.name == "free_slots" and not result.error:
+            busy = await self._call("agenda", {"when": call.arguments["when"]})
+            return call, result.model_copy(update={"data": data | {"events": (busy.data or {}).get("events", [])}})
+        return call, result
+
+    async def _with_passages(self, result: Result, query: str) -> Result:
+        """A search with the lines around its best hits, and what the person has said on the matter."""
+        memory, question = self._parts.memory, self._turn.request.head
+        known = [*await memory.facts_for(question), *await memory.said(question)]
+        passages = [Passage(text=text) for text in known if text != question and not Request(text).orders]
+        hits = (result.data or {}).get("hits", [])[:NOTES_READ]
+        hits = [hit for hit in hits if hit["score"] * 2 >= hits[0]["score"]]
+        for rank, hit in enumerate(hits):
+            first = max(1, hit["line"] - LINES_AROUND)
+            note = (await self._call("read_note", {"path": hit["file"] or hit["path"], "line": first})).data or {}
+            lines = enumerate(note["text"].splitlines(), first) if "text" in note else [(hit["line"], hit["snippet"])]
+            near = [Passage(path=hit["path"], line=number, text=text) for number, text in lines if text.strip()]
+            share = (0.9 if len(hits) == 1 else 0.6) if rank == 0 else 0.15
+            passages += evidence.choose_lines(near[: 2 * LINES_AROUND], query, hit["line"], int(self._room * share))
+        data = (result.data or {}) | {"passages": [passage.as_json() for passage in passages]}
+        return result.model_copy(update={"data": data})
+
+    async def _record(self, asked: Call, call: Call, result: Result, seconds: float) -> Entry:
+        turn, arguments = self._turn, call.arguments
+        source, start = (call.name, result), 0
+        if call.name == catalog.READ_MORE.name and not result.error:
+            source, start, arguments = self._unread(result)
+        seen, read_to = rendering.for_model(*source, self._room, start)
+        entry = await self._parts.conversations.add(
+            turn.thread,
+            turn.run.id,
+            "tool",
+            result.summary,
+            tool=call.name or "unknown",
+            arguments=arguments,
+            asked=asked.arguments if asked.name == call.name else arguments,
+            result=result,
+            seen=seen,
+            read_to=read_to,
+            settles=result.proposal_id if result.status != "pending" else None,
+        )
+        turn.entries.append(entry)
+        step = RunStep(kind="tool", name=entry.tool or "", summary=result.summary, seconds=round(seconds, 3))
+        await self._parts.runs.add_step(turn.run.id, step)
+        turn.tell("tool", message=Message(**dict(entry)))
+        return entry
+
+    def _unread(self, result: Result) -> tuple[tuple[str, Result], int, dict[str, Any]]:
+        """The result that the model last saw in part, and where it stopped."""
+        calls = {entry.id: entry for entry in (*self._turn.earlier, *self._turn.entries) if entry.role == "tool"}
+        last = next(reversed(calls.values()), None)
+        first = last and calls.get((last.arguments or {}).get("of", 0) if last.tool == "read_more" else last.id)
+        if not (last and last.read_to and first and first.result):
+            return ("", result.model_copy(update={"summary": "There is no more."})), 0, {}
+        return (first.tool or "", first.result), last.read_to, {"of": first.id}
+
+    async def _call(self, name: str, arguments: dict[str, Any]) -> Result:
+        return await self._parts.gateway.call(name, arguments, self._turn.caller)
+
+    def _own(self, summary: str) -> Result:
+        return Result(request_id=self._turn.run.request_id, status="ok", summary=summary)
+
+    def _proposed(self) -> set[str | None]:
+        return {entry.result.proposal_id for entry in self._turn.calls if entry.result}
+
+
+def _same_write(entry: Entry, call: Call) -> bool:
+    return (entry.tool, entry.arguments) == (call.name, call.arguments) and "preview" in data_of(entry)
+
+
+def _target_key(call: Call) -> str | None:
+    return next((key for key in ("event", "todo") if key in call.arguments), None)
+
+
+def _only_fit(candidates: list[dict[str, Any]], text: str) -> str | None:
+    """The candidate that the request names by a word that the model left out."""
+    fits = {each["id"]: len(shared(each["title"], text)) for each in candidates if "title" in each}
+    best = [key for key, fit in fits.items() if fit == max(fits.values())]
+    return best[0] if len(best) == 1 else None

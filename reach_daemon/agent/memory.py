@@ -1,0 +1,36 @@
+"""What Reach knows of the person: facts that they asked it to keep, and what they said in earlier turns."""
+
+import asyncio
+
+from reach_daemon.agent.request import Request
+from reach_daemon.agent.words import cover, shared, terms
+from reach_daemon.models import tokens
+from reach_daemon.store.conversations import ConversationStore
+from reach_daemon.store.facts import FactStore
+
+RECALLED = 3
+RECALLED_TOKENS = 80
+
+
+class Memory:
+    def __init__(self, facts: FactStore, conversations: ConversationStore) -> None:
+        self.facts = facts
+        self._conversations = conversations
+
+    async def facts_for(self, text: str) -> list[str]:
+        """The facts that share most words with a text; of equals, the newest."""
+        facts, asked = [fact.text for fact in reversed(await self.facts.listed())], terms(text)
+        fits = await asyncio.to_thread(lambda: {fact: len(asked & terms(fact)) for fact in facts})
+        best = sorted(filter(fits.__getitem__, fits), key=fits.__getitem__, reverse=True)
+        return [tokens.clip(fact, RECALLED_TOKENS) for fact in best[:RECALLED]]
+
+    async def said(self, question: str) -> list[str]:
+        """Statements of the person's, in any conversation, that hold at least half of a question's words.
+
+        An order is left out, so a fact that was remembered and then forgotten does not come back.
+        """
+        found = [Request(entry.text) for entry in await self._conversations.said(question, 50)]
+        stated = [each.head for each in found if not each.only_asks and "remember" not in each.head.lower()]
+        fitting = [text for text in dict.fromkeys(stated) if "记住" not in text and cover(question, text) >= 0.5]
+        fitting.sort(key=lambda text: len(shared(question, text)), reverse=True)
+        return [tokens.clip(text, RECALLED_TOKENS) for text in fitting[:RECALLED]]

@@ -1,0 +1,92 @@
+"""What the person is told. Code states what was found and done; the model's words are added only where they hold."""
+
+from reach_daemon.agent import evidence, rendering
+from reach_daemon.agent.turn import Ending, Turn, data_of, has_read, has_written
+from reach_daemon.agent.words import numbers
+from reach_daemon.models import tokens
+from reach_daemon.store.conversations import Entry
+from reach_daemon.wire.calls import Proposal
+from reach_daemon.wire.chat import Citation
+
+SHOWN_LINES = 60
+SHOWN_TOKENS = 3000
+NOTHING_CHANGED = "Nothing was changed."
+NOT_UNDERSTOOD = "I could not work out what to do, and nothing was changed. Try other words, or one thing at a time."
+
+
+def decided(proposal: Proposal) -> str:
+    if proposal.status == "applied":
+        return f"Done: {proposal.summary}"
+    if proposal.status == "rejected":
+        return f"Rejected, so not done: {proposal.summary}"
+    return f"Not done ({proposal.status}): {proposal.summary} {proposal.note}".strip()
+
+
+def ending(turn: Turn, prose: str, gave_up: str = "") -> Ending:
+    """`prose` is the model's last word, if any, and `gave_up` why the turn stopped short."""
+    calls = turn.calls
+    if not calls:
+        return Ending(prose, seen=prose) if prose else Ending(gave_up or NOT_UNDERSTOOD, failed=True)
+    writes, errors = [entry for entry in calls if has_written(entry)], _standing_errors(calls)
+    prose = "" if errors or writes or gave_up else prose
+    found, citations = _findings(turn, prose) if turn.request.asks or not writes else ([], [])
+    lines = [*found, *map(_change, writes), *dict.fromkeys(entry.text for entry in errors), gave_up]
+    questions_only = errors and all(entry.result and entry.result.error.code == "ambiguous" for entry in errors)  # type: ignore[union-attr]
+    if not writes and not questions_only and (errors or gave_up or turn.request.orders) and not turn.request.only_asks:
+        lines.append(NOTHING_CHANGED)
+    text = "\n".join(filter(None, lines))
+    return Ending(text, prose if prose and prose in text else "", citations, failed=bool(gave_up) and not writes)
+
+
+def _standing_errors(calls: list[Entry]) -> list[Entry]:
+    """The failures that no later call made good."""
+    standing: list[Entry] = []
+    for entry in calls:
+        if entry.result and entry.result.error:
+            standing.append(entry)
+        else:
+            standing = [failed for failed in standing if failed.tool != entry.tool and not _slip(failed)]
+    return standing
+
+
+def _slip(entry: Entry) -> bool:
+    """The model's own mistake, which says nothing about the person's data."""
+    error = entry.result and entry.result.error
+    return bool(error and (error.code == "unknown_tool" or "tools" in data_of(entry)))
+
+
+def _findings(turn: Turn, prose: str) -> tuple[list[str], list[Citation]]:
+    reads = [entry for entry in turn.calls if has_read(entry)]
+    passages = [passage for entry in reads for passage in _passages(entry)]
+    lists = [_listed(entry) for entry in reads if entry.tool in rendering.LISTS]
+    others = [
+        entry for entry in reads if entry.tool not in (*rendering.LISTS, "search_notes", "read_note", "read_more")
+    ]
+    if passages and not (others and prose):
+        text, citations = evidence.answer_from(passages, turn.request.head, prose)
+        return [*lists, text], citations
+    if not lists and not others:
+        return [evidence.NOT_IN_NOTES, *(entry.text for entry in reads if entry.text != "No note matches.")] * bool(
+            reads
+        ), []
+    known = f"{turn.text} {turn.material} {turn.last_result}"
+    true = prose if numbers(prose) <= numbers(known) and not evidence.claims_action(prose) else ""
+    return [true, *lists, *([] if true else map(_listed, others))], []
+
+
+def _passages(entry: Entry) -> list[dict[str, object]]:
+    data = data_of(entry)
+    if entry.tool == "read_note":
+        lines = enumerate(data["text"].splitlines(), data["line"])
+        return [{"path": data["path"], "line": number, "text": text} for number, text in lines if text.strip()]
+    return list(data.get("passages", [])) if entry.tool == "search_notes" else []
+
+
+def _listed(entry: Entry) -> str:
+    lines = rendering.body(entry.tool or "", data_of(entry)).splitlines()
+    more = [f"… and {len(lines) - SHOWN_LINES} more lines."] * (len(lines) > SHOWN_LINES)
+    return "\n".join([entry.text, tokens.clip("\n".join(lines[:SHOWN_LINES]), SHOWN_TOKENS), *more]).strip()
+
+
+def _change(entry: Entry) -> str:
+    return " ".join([entry.text.rstrip(".") + ".", *data_of(entry).get("warnings", [])])

@@ -1,0 +1,108 @@
+"""The grammar of a request: whether it asks or orders, and its parts. It limits the model, and never picks a tool."""
+
+import re
+from dataclasses import dataclass
+from functools import cached_property
+
+from reach_daemon.agent.words import terms
+
+LONGEST_HEAD = 2000
+
+
+def pattern(text: str) -> re.Pattern[str]:
+    return re.compile(text, re.IGNORECASE)
+
+
+_LEAD = (
+    r"\W*(?:(?:and|also|then|ok|okay|so|now|oh|hey|hi|hm+|actually|just|please|pls|but|btw)\b\W*|[请再那也]|然后|顺便)*"
+)
+_POLITE = r"(?:(?:can|could|would|will) (?:you|u|we) (?:please |pls |also |just )?|let'?s )"
+_TELLING = r"(?:show|list|tell|find|search|give|check|look|read|explain|summari[sz]e|remind me (?=wh|how))"
+_VERB = (
+    r"(?:add|put|book|schedule|reschedule|create|set|block|move|shift|push|postpone|delay|bring|change|make|cancel"
+    r"|delete|remove|drop|skip|clear|take|get rid|mark|tick|cross|check(?: \w+){0,4} off|complete|note|jot|write|append"
+    r"|save|remind me(?! wh| how)|remember|todo|every|each|daily|weekly|don'?t (?:let me )?forget)\b"
+    r"|帮我(?![查看找])|把|添?加|新建|取消|删|改|推迟|提前|记[下住一到]|提醒我|每[天周个]"
+)
+ORDER = pattern(rf"{_LEAD}(?:(?:能不能|可以|能)?(?:{_VERB})|{_POLITE}(?:{_VERB}|(?!{_TELLING}|do\b|help|please)\w))")
+QUESTION = pattern(
+    rf"{_LEAD}(?:{_POLITE}?{_TELLING}\b|(?:wh(?:at|en|ere|o|y|ich|ose)|how)(?:'?s)?\b(?! about)"
+    r"|(?:is|are|am|was|were|does|should|shall|any|anything|if|suppose|i wonder)\b"
+    r"|(?:do|did|have|has|can|could|would|will|may) (?:i|you|we|it|they|there)\b|查|看看|列出|如果)"
+    r"|(?!\W*(?:how|what) about).*(?:[?？]|[吗呢]\W*$|什么|哪|谁|几点|多[少久]|怎么|是否|要不要|有没有)"
+)
+# In Chinese the order comes first even when the sentence only asks about it.
+WONDERING = pattern(r"^(?!.*帮我|\W*(?:请|能|可以)).*(?:[吗呢]\W*$|怎[么样]|会不会|要不要|多少|什么)")
+REFUSAL = pattern(rf"{_LEAD}(?:(?:don'?t|do not|never|no need to)\b(?! (?:let me )?forget| need)|不要|不用|别(?!忘))")
+PERSONAL = pattern(r"\b(?:i|my|mine|we|our|me)\b|我")
+_CLAUSE = pattern(r"(?<=[?？!！;；,，。+\n])|(?<=\.)(?=\s)|(?=\b(?:and|then|also)\b)|(?=然后|顺便)")
+_JOINED = pattern(r"\W*(?:and|then|also|然后|顺便|再)")
+_POINTS_BACK = pattern(r"\b(?:it|that|this|them|those)\b(?! \w*day| week| morning| afternoon| evening)|它|那[条个]")
+_PLACES = pattern(rf"{_VERB}|\b(?:calendar|todos?|list|tasks?|notes?|done|dates?)\b|日历里?|待办")
+
+
+@dataclass(frozen=True)
+class Request:
+    text: str
+
+    @cached_property
+    def head(self) -> str:
+        """The first paragraph. What follows it, such as piped input, is material and gives no orders."""
+        return self.text.partition("\n\n")[0][:LONGEST_HEAD].replace("’", "'")
+
+    @property
+    def material(self) -> str:
+        return self.text.partition("\n\n")[2]
+
+    @cached_property
+    def clauses(self) -> list[str]:
+        return [clause for clause in _CLAUSE.split(self.head) if clause]
+
+    @cached_property
+    def orders(self) -> bool:
+        """A verb after "and" in a question belongs to the question: "should I cancel it and book another?"."""
+        wondering = False
+        for clause in self.clauses:
+            if _is_order(clause) and not wondering:
+                return True
+            doubting = bool(QUESTION.match(clause)) and not re.match(rf"(?i){_LEAD}{_POLITE}?{_TELLING}", clause)
+            wondering = (wondering or doubting) and not re.search(r"[?？.。!！;；,，]\s*$", clause)
+        return False
+
+    @cached_property
+    def asks(self) -> bool:
+        return any(QUESTION.match(clause) and not _is_order(clause) for clause in self.clauses)
+
+    @cached_property
+    def only_asks(self) -> bool:
+        """True for a question or a "don't", from which no proposal may come."""
+        return not self.orders and (self.asks or any(REFUSAL.match(clause) for clause in self.clauses))
+
+    @property
+    def personal(self) -> bool:
+        return bool(PERSONAL.search(self.head))
+
+    @cached_property
+    def parts(self) -> list[str]:
+        """The separate requests in it: a new one starts at an order or a question that names something of its own."""
+        parts = [""]
+        for clause in self.clauses:
+            before = Request(parts[-1])
+            follows = before.orders or before.asks or _JOINED.match(clause) or parts[-1].endswith("+")
+            own = terms(_PLACES.sub(" ", clause)) and not _POINTS_BACK.search(clause)
+            if terms(parts[-1]) and follows and own and (_is_order(clause) or re.match(_ASKS_ANEW, clause)):
+                parts.append("")
+            parts[-1] += clause
+        return [part.strip() for part in parts]
+
+
+_ASKS_ANEW = pattern(rf"{_LEAD}(?:{_TELLING}|wh(?:at|en|ere|o|ich)|how)(?:'?s)?\b")
+
+
+def _is_order(clause: str) -> bool:
+    return bool(ORDER.match(clause)) and not WONDERING.match(clause)
+
+
+def without_order(text: str) -> str:
+    """The words after a leading "please add" or its like."""
+    return re.sub(rf"(?i)^{_LEAD}{_POLITE}?(?:{_VERB})?\W*(?:an?|the|my)?\b", "", text).strip(" ,.:，。：")

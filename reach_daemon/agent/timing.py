@@ -1,0 +1,81 @@
+"""Takes each time from the request's own words, since a small model drops, garbles and invents them."""
+
+import re
+from collections.abc import Callable, Iterable
+
+from reach_daemon.agent.request import pattern
+from reach_daemon.errors import InvalidArguments, ReachError
+from reach_schedules.phrases import Phrase, find_phrases
+
+TOWARDS = pattern(r"\b(?:to|until|till|for|now)\b|->|=>|→|[到成至为]")
+FORMERLY = pattern(r"(?:instead of|rather than|\bnot|\bfrom|\bwas)\s*(?:on |at )?$")
+OWNING = pattern(r"['’]?s\b|的")
+EARLIER = pattern(r"\b(?:earlier|sooner|forward|up|ahead)\b|提前")
+LATER = pattern(r"\b(?:later|back|delay|postpone|push)|推|延")
+BARE_HOUR = pattern(r"(?<![\w:.])(?:[01]?\d|2[0-4])(?:[:.][0-5]\d)?(?![\w:])")
+ANCHOR = pattern(r"\b(after|before|following)\b(.+)|(.+?)(?:之|以|结束)([后前])")
+
+
+def joined(phrases: Iterable[Phrase]) -> str:
+    return " ".join(phrase.text for phrase in phrases)
+
+
+def without_times(text: str) -> str:
+    for phrase in reversed(find_phrases(text)):
+        before = re.sub(r"(?i)(?:\b(?:on|at|by|for|due|to|until|the|this)\b|[\s,，])+$", "", text[: phrase.start])
+        text = f"{before} {re.sub(r'^.?s(?= )|^的', '', text[phrase.end :])}"
+    return " ".join(text.split()).strip(" ,，")
+
+
+def stated(text: str, resolve: Callable[[str], object], title: str = "") -> str:
+    """The time that a text gives, or "". If its phrases together make no sense, those in the title are left out."""
+    phrases = find_phrases(text)
+    outside = [phrase for phrase in phrases if phrase.text.lower() not in title.lower()]
+    choices = [joined(phrases), joined(outside)]
+    if len(outside) < len(phrases) and any("day" in phrase.kinds for phrase in outside):
+        choices.reverse()
+    return next((choice for choice in choices if choice and resolves(resolve, choice)), choices[0])
+
+
+def resolves(resolve: Callable[[str], object], phrase: str) -> bool:
+    try:
+        resolve(phrase)
+    except InvalidArguments:
+        return False
+    except ReachError:  # open, which the tool will put to the person
+        return False
+    return True
+
+
+def move(text: str, event: str) -> tuple[str, str]:
+    """Where a move goes, and the day that it starts from; "" for what the text does not say."""
+    phrases = [phrase for phrase in find_phrases(text) if phrase.text.lower() not in event.lower() or not event]
+    phrases = phrases or find_phrases(text)
+    markers = [
+        found.end() for found in TOWARDS.finditer(text) if not any(p.start < found.end() <= p.end for p in phrases)
+    ]
+    turn = max((at for at in markers if any(p.start >= at and p.kinds != {"length"} for p in phrases)), default=0)
+    sources = [phrase for phrase in phrases if phrase.end <= turn or _names_source(text, phrase, len(phrases))]
+    targets = [phrase for phrase in phrases if phrase not in sources]
+    on = joined(phrase for phrase in sources if "day" in phrase.kinds)
+    on = re.sub(r"(?i)^from |['’]s$", "", on)
+    if not targets:
+        hours = BARE_HOUR.findall(without_times(text.replace(event, " ") if event else text))
+        return f"at {hours[-1]}" if hours else "", on
+    if all(phrase.kinds == {"length"} for phrase in targets):
+        direction = "earlier" if EARLIER.search(text) else "later" if LATER.search(text) else ""
+        return f"{joined(targets)} {direction}".strip(), on
+    return joined(targets), on
+
+
+def _names_source(text: str, phrase: Phrase, count: int) -> bool:
+    owns = OWNING.match(text, phrase.end) or re.search(r"(?i)(?:day|row|night)['’]?s$", phrase.text)
+    return bool(owns) or (count > 1 and bool(FORMERLY.search(text[: phrase.start])))
+
+
+def anchor(text: str) -> tuple[bool, str] | None:
+    """For "right after the interview": whether it is after, and the words that name the other event."""
+    found = ANCHOR.search(text)
+    if not found or any("time" in phrase.kinds for phrase in find_phrases(text)):
+        return None
+    return (found[1] or found[4]).lower() not in ("before", "前"), (found[2] or found[3]).strip()

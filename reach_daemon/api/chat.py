@@ -1,0 +1,59 @@
+"""The routes for asking, conversations and memory."""
+
+from collections.abc import AsyncIterator
+
+from pydantic import BaseModel
+from sse_starlette import EventSourceResponse, ServerSentEvent
+from starlette.requests import Request
+from starlette.routing import Route
+
+from reach_daemon.agent.chat import Chat
+from reach_daemon.api.http import body, route
+from reach_daemon.wire.chat import Answer, Conversations, Fact, Facts, Progress
+
+
+class Ask(BaseModel):
+    text: str
+    conversation: str | None = None
+    stream: bool = False
+
+
+class Words(BaseModel):
+    text: str
+
+
+def routes(chat: Chat) -> list[Route]:
+    async def ask(request: Request) -> Answer | EventSourceResponse:
+        asked = await body(request, Ask)
+        if not asked.stream:
+            return await chat.ask(asked.text, asked.conversation)
+        return EventSourceResponse(_events(await chat.stream(asked.text, asked.conversation)))
+
+    async def conversations(request: Request) -> Conversations:
+        return Conversations(conversations=await chat.conversations.listed(request.query_params.get("q", "")))
+
+    async def facts(_: Request) -> Facts:
+        return Facts(facts=await chat.facts.listed())
+
+    async def remember(request: Request) -> Fact:
+        return await chat.facts.add((await body(request, Words)).text)
+
+    async def edit(request: Request, fact: str) -> Fact:
+        return await chat.facts.edit(fact, (await body(request, Words)).text)
+
+    return [
+        route("POST", "/ask", ask),
+        route("POST", "/runs/{run}/cancel", lambda _, run: chat.cancel(run)),
+        route("GET", "/conversations", conversations),
+        route("GET", "/conversations/{thread}", lambda _, thread: chat.conversations.shown(thread)),
+        route("DELETE", "/conversations/{thread}", lambda _, thread: chat.delete(thread)),
+        route("GET", "/memory", facts),
+        route("POST", "/memory", remember),
+        route("PUT", "/memory/{fact}", edit),
+        route("DELETE", "/memory/{fact}", lambda _, fact: chat.facts.forget(fact)),
+    ]
+
+
+async def _events(pieces: AsyncIterator[Progress]) -> AsyncIterator[ServerSentEvent]:
+    async for piece in pieces:
+        yield ServerSentEvent(piece.model_dump_json(), event=piece.kind)

@@ -1,0 +1,161 @@
+"""Conversations: each message as the person sees it and as the model reads it."""
+
+import sqlite3
+from typing import Any
+
+from reach_connectors.notes.words import key_terms
+from reach_daemon.clock import Clock
+from reach_daemon.errors import Ambiguous, NotFound
+from reach_daemon.store.database import Database, new_id
+from reach_daemon.store.feed import Feed
+from reach_daemon.wire.base import Shape
+from reach_daemon.wire.chat import Conversation, Message
+from reach_daemon.wire.runs import Update
+
+LISTED = 500
+INDEXED_CHARACTERS = 10_000
+
+
+class Entry(Message):
+    """A tool's entry holds both the call and its result, so nothing can part them. One with no text is not shown."""
+
+    seen: str = ""
+    """What the model reads of it."""
+    asked: dict[str, Any] = {}
+    """A call's arguments as the model wrote them."""
+    read_to: int = 0
+    """Where the model's view of a result stops, if that is short of its end."""
+    notice: bool = False
+    """True when `seen` is Reach's word to the model, such as a decision."""
+    settles: str | None = None
+    """The proposal whose outcome it tells."""
+
+
+class Assignment(Shape):
+    """What a job's run may do. It is stored so that the run can go on after a restart."""
+
+    caller: str
+    tools: frozenset[str] | None
+    steps: int
+    seconds: float
+
+
+class Thread(Conversation):
+    folded_to: int = 0
+    assignment: Assignment | None = None
+
+
+class ConversationStore:
+    def __init__(self, database: Database, feed: Feed, clock: Clock) -> None:
+        self._database = database
+        self._feed = feed
+        self._clock = clock
+
+    async def start(self, title: str, run: str | None = None, assignment: Assignment | None = None) -> Thread:
+        """A job's conversation has the id of its run, and is neither listed nor searched."""
+        thread_id = run or new_id()
+        await self._database.execute(
+            "INSERT INTO conversations (id, title, updated, assignment) VALUES (?, ?, ?, ?)",
+            (thread_id, title, self._clock.now().timestamp(), assignment and assignment.model_dump_json()),
+        )
+        return await self.get(thread_id)
+
+    async def get(self, beginning: str) -> Thread:
+        rows = await self._database.fetch(
+            "SELECT * FROM conversations WHERE :id != '' AND id BETWEEN :id AND :id || 'g' LIMIT 2", {"id": beginning}
+        )
+        if len(rows) > 1:
+            raise Ambiguous(f"Several conversations begin with {beginning}. Give more of the id.")
+        if not rows:
+            raise NotFound(f"There is no conversation {beginning}. `reach conversations` lists them.")
+        return self._thread(rows[0])
+
+    async def shown(self, beginning: str) -> Conversation:
+        thread = await self.get(beginning)
+        messages = [
+            Message(**dict(entry) | {"folded": entry.id <= thread.folded_to})
+            for entry in await self.entries(thread.id)
+            if entry.text
+        ]
+        return Conversation(**dict(thread) | {"messages": messages})
+
+    async def listed(self, query: str = "") -> list[Conversation]:
+        """The newest first. With a query, those with a message that has all its words."""
+        matching = """AND id IN (SELECT conversation FROM messages
+                      WHERE id IN (SELECT rowid FROM message_terms WHERE message_terms MATCH :words))"""
+        rows = await self._database.fetch(
+            f"""SELECT * FROM conversations WHERE assignment IS NULL {matching if query.strip() else ""}
+                ORDER BY updated DESC, rowid DESC LIMIT {LISTED}""",
+            {"words": _match(query, "AND")},
+        )
+        return [Conversation(**dict(self._thread(row))) for row in rows]
+
+    async def delete(self, thread_id: str) -> None:
+        async with self._database.transaction():
+            await self._database.execute("DELETE FROM conversations WHERE id = ?", (thread_id,))
+            await self._database.execute("DELETE FROM runs WHERE conversation = ?", (thread_id,))
+            await self._feed.publish(Update(kind="conversation", data={"id": thread_id}))
+
+    async def prune(self) -> None:
+        await self._database.execute(
+            "DELETE FROM conversations WHERE assignment IS NOT NULL AND id NOT IN (SELECT id FROM runs)"
+        )
+
+    async def add(self, thread: Thread, run: str, role: str, text: str, **fields: Any) -> Entry:
+        now = self._clock.now()
+        entry = Entry.model_validate(
+            {"id": 0, "role": role, "text": text, "run": run, "time": now.replace(microsecond=0), **fields}
+        )
+        async with self._database.transaction():
+            [(entry_id,)] = await self._database.fetch(
+                "INSERT INTO messages (conversation, run, role, entry) VALUES (?, ?, ?, ?) RETURNING id",
+                (thread.id, run, role, entry.model_dump_json()),
+            )
+            await self._database.execute(
+                "UPDATE conversations SET updated = ? WHERE id = ?", (now.timestamp(), thread.id)
+            )
+            if text and role != "tool" and not thread.assignment:
+                terms = " ".join(key_terms(text[:INDEXED_CHARACTERS]))
+                await self._database.execute(
+                    "INSERT INTO message_terms (rowid, terms) VALUES (?, ?)", (entry_id, terms)
+                )
+                await self._feed.publish(Update(kind="conversation", data={"id": thread.id}))
+        return entry.model_copy(update={"id": entry_id})
+
+    async def entries(self, thread_id: str, after: int = 0) -> list[Entry]:
+        sql = "SELECT * FROM messages WHERE conversation = ? AND id > ? ORDER BY id"
+        return [_entry(row) for row in await self._database.fetch(sql, (thread_id, after))]
+
+    async def of_run(self, run: str) -> list[Entry]:
+        rows = await self._database.fetch("SELECT * FROM messages WHERE run = ? ORDER BY id", (run,))
+        return [_entry(row) for row in rows]
+
+    async def said(self, query: str, limit: int) -> list[Entry]:
+        """The person's own messages that share words with the query, the best first."""
+        rows = await self._database.fetch(
+            """SELECT messages.* FROM message_terms JOIN messages ON messages.id = message_terms.rowid
+               WHERE message_terms MATCH ? AND role = 'user' ORDER BY rank, id DESC LIMIT ?""",
+            (_match(query, "OR"), limit),
+        )
+        return [_entry(row) for row in rows]
+
+    async def fold(self, thread_id: str, summary: str, up_to: int) -> None:
+        sql = "UPDATE conversations SET summary = ?, folded_to = ? WHERE id = ?"
+        await self._database.execute(sql, (summary, up_to, thread_id))
+
+    async def measured(self, thread_id: str, tokens: int, window: int) -> None:
+        sql = "UPDATE conversations SET tokens = ?, window = ? WHERE id = ?"
+        await self._database.execute(sql, (tokens, window, thread_id))
+
+    def _thread(self, row: sqlite3.Row) -> Thread:
+        assignment = row["assignment"] and Assignment.model_validate_json(row["assignment"])
+        return Thread.model_validate({**row, "updated": self._clock.at(row["updated"]), "assignment": assignment})
+
+
+def _entry(row: sqlite3.Row) -> Entry:
+    return Entry.model_validate_json(row["entry"]).model_copy(update={"id": row["id"]})
+
+
+def _match(query: str, joint: str) -> str:
+    """Terms hold only letters and digits, so quoting makes each a plain word."""
+    return f" {joint} ".join(f'"{term}"' for term in key_terms(query[:1000])) or '""'
