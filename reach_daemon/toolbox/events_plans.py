@@ -30,7 +30,8 @@ MAX_TEXT = 2000
 Text = Annotated[str, Field(min_length=1, max_length=MAX_TEXT)]
 Place = Annotated[str, Field(max_length=MAX_TEXT)]
 Minutes = Annotated[int, Field(gt=0, le=MAX_DAYS * 24 * 60)]
-Moment = datetime | date
+Moment = date
+"""A day, or a `datetime`, which is one too."""
 
 
 class AddEvent(Arguments):

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import date, datetime
 
-from reach_daemon.clock import Clock
 from reach_daemon.errors import Ambiguous, InvalidArguments
 from reach_schedules import phrases
 from reach_schedules.phrases import Days, When, find_phrases, spell
@@ -14,7 +13,6 @@ __all__ = [
     "When",
     "asking",
     "find_phrases",
-    "first_day",
     "resolve_days",
     "resolve_due",
     "resolve_when",
@@ -36,11 +34,6 @@ def asking() -> Iterator[None]:
 def resolve_days(text: str, now: datetime) -> Days:
     with asking():
         return phrases.resolve_days(text, now)
-
-
-def first_day(text: str | None, clock: Clock) -> date:
-    """The day that a phrase names or begins with; today if there is no phrase."""
-    return resolve_days(text, clock.now()).first if text else clock.today()
 
 
 def resolve_due(text: str, now: datetime) -> datetime | date:

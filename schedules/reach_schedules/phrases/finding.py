@@ -32,6 +32,7 @@ _KINDS: dict[object, Kind] = {
     **dict.fromkeys((ClockTime, DayPart, Unclear, Mark.NOW, Mark.SAME_TIME, Mark.ALL_DAY), "time"),
     Length: "length",
 }
+_NOTHING = Token(0, 0, ())
 _SPANS = {Mark.TO, Mark.THROUGH, Mark.UNTIL}
 _CUES = {Mark.AT, Mark.FROM, Mark.BETWEEN, Mark.AFTER, Mark.BEFORE, Mark.TO, Mark.UNTIL}
 _OPENERS = {Mark.FROM, Mark.BETWEEN, Mark.AFTER, Mark.BEFORE, Mark.UNTIL}
@@ -70,67 +71,67 @@ def _kind(part: Part) -> Kind | None:
     return _KINDS.get(part if isinstance(part, Mark) else type(part))
 
 
-def _mark(token: Token | None) -> Mark | None:
+def _mark(token: Token) -> Mark | None:
     """The mark of a token that only joins others."""
-    part = token.parts[0] if token and len(token.parts) == 1 else None
+    part = token.parts[0] if len(token.parts) == 1 else None
     return part if isinstance(part, Mark) and not _kind(part) else None
 
 
 def _supported(text: str, tokens: list[Token]) -> Iterator[Token]:
     """The tokens, with each weak one that nothing supports turned into an ordinary word."""
-    padded = [None, None, *tokens, None, None]
+    padded = [_NOTHING, _NOTHING, *tokens, _NOTHING, _NOTHING]
     for index, token in enumerate(tokens):
         before, after = padded[index : index + 2][::-1], padded[index + 3 : index + 5]
-        yield token if not token.weak or _holds(text, token, before, after) else Token(token.start, token.end, ())
+        holds = not token.weak or _holds(text[token.start : token.end].lower(), token.parts[0], before, after)
+        yield token if holds else Token(token.start, token.end, ())
 
 
-def _holds(text: str, token: Token, before: list[Token | None], after: list[Token | None]) -> bool:
-    part, cue = token.parts[0], _mark(before[0])
-    beside = [each for each in (before[0], after[0]) if each and each.parts and not _mark(each)]
-    firm = any(not each.weak for each in beside)
-    spanned = [pair[1] for pair in (before, after) if _mark(pair[0]) in _SPANS and pair[1] and pair[1].parts]
-    in_span = any(type(each.parts[0]) is type(part) for each in spanned)
+def _holds(word: str, part: Part, before: list[Token], after: list[Token]) -> bool:
+    """Whether a weak token is about time, given the two tokens on each side of it, the nearest first."""
+    cue = _mark(before[0])
+    beside = [each.parts[0] for each in (before[0], after[0]) if each.parts and not _mark(each)]
+    in_span = any(_mark(near) in _SPANS and _has(far, type(part)) for near, far in (before, after))
     if isinstance(part, Zone):
-        return bool(beside) or "time" in text[token.start : token.end].lower()
+        return bool(beside) or word.endswith(("time", "时间"))
     if isinstance(part, Edge | Period):
-        return any(isinstance(each.parts[0], Edge | Period | Date | NearDay) for each in beside)
+        return any(isinstance(each, Edge | Period | Date | NearDay) for each in beside)
     if part is Mark.NOW:
         return cue in _CUES or _mark(after[0]) in _SPANS
+    if word in ("am", "may"):
+        return _has(before[0], Weekday, NearDay, Edge) or (word == "may" and cue in _CUES)
     if isinstance(part, Weekday | Date | DayPart | Mark):
-        if text[token.start : token.end].lower() in ("am", "may") and not (before[0] and before[0] in beside):
-            return cue is Mark.FILLER and bool(before[1] and before[1].parts and not _mark(before[1]))
-        reaches = _mark(after[0]) is Mark.AT and bool(after[1] and after[1].parts)
-        return firm or in_span or reaches or cue in {*_CUES, Mark.ON} or (isinstance(part, Weekday) and bool(beside))
-    if isinstance(part, Unclear):
-        return False
-    after_day = before[0] in beside and before[0] is not None and _kind(before[0].parts[-1]) in ("day", "time")
-    ends_there = not after[0] or bool(after[0].parts)
-    if text[token.start].isalpha():
-        return cue is Mark.AT or (cue in _CUES and ends_there)
-    between = cue is Mark.AND and bool(before[1] and before[1].parts and isinstance(before[1].parts[0], ClockTime))
-    dated = isinstance(part, DateOrTime) and cue is Mark.ON
-    return (
-        cue in _CUES
-        or in_span
-        or between
-        or dated
-        or after_day
-        or any(each.parts[0] in DayPart.__members__.values() for each in beside)
-    )
+        timed = _mark(after[0]) is Mark.AT and _has(after[1], ClockTime)
+        return bool(beside) or in_span or timed or cue in {*_CUES, Mark.ON}
+    if isinstance(part, DateOrTime) and cue is Mark.ON:
+        return True
+    return isinstance(part, ClockTime | DateOrTime) and (in_span or _is_hour(word, before, after))
+
+
+def _is_hour(word: str, before: list[Token], after: list[Token]) -> bool:
+    """There is an hour in "at 3", but none in "to one of them" or "friday 3 people"."""
+    cue = _mark(before[0])
+    ends_there = after[0] is _NOTHING or (bool(after[0].parts) and (bool(after[1].parts) or after[1] is _NOTHING))
+    if cue is Mark.AT or (cue in _CUES and (ends_there or word[0].isdigit())):
+        return True
+    if cue is Mark.AND:
+        return _has(before[1], ClockTime)
+    after_day = _has(before[0], Date, Weekday, NearDay, DayPart) and (bool(after[0].parts) or ends_there)
+    return word[0].isdigit() and (after_day or _has(after[0], DayPart, NearDay, Zone))
+
+
+def _has(token: Token, *types: type) -> bool:
+    return any(isinstance(part, types) for part in token.parts)
 
 
 def _groups(text: str, run: list[Token]) -> Iterator[list[Token]]:
-    """Cut a run where a sentence ends, at "and" outside "between", and before a second day or time."""
+    """Cut a run where a sentence ends, at "and" outside "between", and where a second day or time begins."""
     group: list[Token] = []
     seen: set[type] = set()
-    for token in run:
+    for token, following in zip(run, [*run[1:], _NOTHING], strict=True):
         mark, types = _mark(token), {type(part) for part in token.parts if not isinstance(part, Mark)}
-        between = any(_mark(each) is Mark.BETWEEN for each in group)
-        if (mark is Mark.AND and not between) or text[token.start : token.end] in ".;!?。；！？":
-            yield group
-            group, seen = [], set()
-            continue
-        if types & seen or (types & {NearDay} and Weekday in seen and not between and _mark(group[-1])):
+        listing = mark is Mark.AND and not any(_mark(each) is Mark.BETWEEN for each in group)
+        destination = mark is Mark.TO and _has(following, ClockTime) and ClockTime not in seen  # "on friday to 6pm"
+        if listing or destination or types & seen or text[token.start : token.end] in ".;!?。；！？":
             yield group
             group, seen = [], set()
         group.append(token)
@@ -142,7 +143,8 @@ def _trimmed(text: str, group: list[Token]) -> list[Token]:
     """Without the joining words at either end, but with those that bound it: "by friday", "10 onwards"."""
     content = [index for index, token in enumerate(group) if not _mark(token)]
     first, last = content[0], content[-1]
-    if first and _mark(group[first - 1]) in _OPENERS:
+    possessive = text[: group[last].end].endswith(("days", "rows", "'s", "’s"))  # "after thursday's interview"
+    if first and _mark(group[first - 1]) in _OPENERS and not possessive:
         first -= 1
     if last + 1 < len(group) and _mark(closer := group[last + 1]) in _OPENERS:
         word = text[closer.start : closer.end].lower()

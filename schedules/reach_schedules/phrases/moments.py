@@ -230,8 +230,8 @@ class _Event:
     def _checked(self, start: datetime | date, end: datetime | date) -> When:
         if end <= start:
             raise PhraseError(f'"{self.said.text}" does not end after it starts.')
-        length = self.said.length
-        if self.said.end and length and end - start != timedelta(length.amount.days, minutes=length.amount.minutes):
+        amount = self.said.length.amount if self.said.end and self.said.length else None
+        if amount and start + timedelta(amount.days, minutes=amount.minutes) != end:
             raise OpenMeaning(f'The end and the length in "{self.said.text}" differ. Which do you mean?')
         return When(start, end)
 
