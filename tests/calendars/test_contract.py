@@ -153,3 +153,23 @@ async def test_completing_a_recurring_todo_yields_the_next_until_the_last(place,
         dues.append(todos[0].due)
         await desk.apply(await desk.todos.complete(todos[0], NOW))
     assert dues == [at("2027-03-29T08:00"), at("2027-04-03T12:00"), at("2027-04-10T12:00")]
+
+
+async def test_changes_to_different_occurrences_of_a_series_pass_each_other(place, desk):
+    place.put("yoga", *YOGA)
+    before = first, second, _, last = await desk.events()
+    plans = [
+        await desk.calendars.revise(first, Revision(start=at("2027-03-09T18:00")), "this"),
+        await desk.calendars.cancel(second, "this"),
+        await desk.calendars.cancel(last, "this"),
+    ]
+    rivals = [await desk.calendars.revise(first, Revision(title="Nap"), scope) for scope in ("this", "all")]
+    written = [await desk.apply(plan) for plan in plans]
+    assert await desk.lines() == ["03-09 18:00-19:00 Yoga", MOVED]
+    assert await desk.calendars.writable(written[0][0].source).outcome(written[0][0]) == "written"
+    for rival in rivals:
+        with pytest.raises(Stale):
+            await desk.apply(rival)
+    for each in written:
+        await desk.undo(each)
+    assert await desk.events() == before

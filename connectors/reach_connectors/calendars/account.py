@@ -70,6 +70,7 @@ class Account:
         self._loading = asyncio.Lock()
         self._turn = asyncio.Lock()
         self._pull: asyncio.Task[None] | None = None
+        self._pulls = 0
         self._began = self._rested = -math.inf
 
     @property
@@ -108,8 +109,9 @@ class Account:
     async def sync(self) -> None:
         """Pull now. A failure shows in `problems`."""
         await self._load()
+        pulls = self._pulls
         async with self._turn:
-            changed = await self._refresh()
+            changed = pulls == self._pulls and await self._refresh()  # one that began since the call will do
         if changed:
             await self._changed(self)
 
@@ -165,6 +167,7 @@ class Account:
 
     async def _refresh(self) -> bool:
         """Whether anything that reads give has changed."""
+        self._pulls += 1
         began, was = time.monotonic(), (str(self._failure), self.calendars)
         try:
             collections = await _detached(lambda: self._storage.pull(self._collections))
@@ -208,15 +211,15 @@ class Account:
     def _age(self) -> str:
         if self.synced is None:
             return "Nothing of this calendar is cached, so its events and todos are missing."
-        minutes = max(int(time.time() - self.synced) // 60, 0)
-        count, unit = next(
-            (minutes // size, unit)
-            for size, unit in ((1440, "day"), (60, "hour"), (1, "minute"))
-            if minutes >= size or size == 1
-        )
-        age = f"{count} {unit}{'s' * (count != 1)}" if count else "less than a minute"
         when = datetime.fromtimestamp(self.synced, self._viewer.zone)
-        return f"Showing the cached copy, {age} old (from {when:%Y-%m-%d %H:%M})."
+        return f"Showing the cached copy, {_span(time.time() - self.synced)} old (from {when:%Y-%m-%d %H:%M})."
+
+
+def _span(seconds: float) -> str:
+    for size, unit in ((86_400, "day"), (3600, "hour"), (60, "minute")):
+        if (count := int(seconds // size)) > 0:
+            return f"{count} {unit}{'s' * (count > 1)}"
+    return "less than a minute"
 
 
 async def _detached(work: Callable[[], T]) -> T:

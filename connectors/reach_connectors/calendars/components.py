@@ -5,14 +5,15 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import lru_cache
 
-from icalendar import Parameters, vText
+from icalendar import Parameters
 from icalendar.parser import Contentline, unescape_backslash
 
 DEEPEST = 20
-FOLD = re.compile(r"(?:\r?\n)+[ \t]")
-LINE = re.compile(r"([^\r\n:;]*)[^\n]*(?:(?:\n\r?)*\n[ \t][^\n]*)*\n?")
+FOLD = re.compile(r"(?:\r{0,2}\n){1,3}[ \t]")
+LINE = re.compile(r"([^\r\n:;]*)[^\n]*(?:(?:\n\r?){0,2}\n[ \t][^\n]*)*\n?")
 HEAD = re.compile(r'(?:[^:"]|"[^"]*")*:')
-CONTROL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f\x85\u2028\u2029]")
+CONTROL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f\x85\u2028\u2029\ud800-\udfff\ufffe\uffff]")
+ESCAPES = str.maketrans({"\\": "\\\\", ";": "\\;", ",": "\\,", "\n": "\\n"})
 
 
 @dataclass(frozen=True, slots=True)
@@ -128,10 +129,11 @@ class Component:
             self.put(Line.of(name, value, old.parameters if old else None))
 
     def set_text(self, name: str, text: str) -> None:
+        """Escapes by itself: icalendar takes the backslash and N of a Windows path for a line break."""
         if not text:
             self.remove(name)
         elif text != self.text(name):
-            self.set(name, vText(CONTROL.sub(" ", text)).to_ical().decode())
+            self.set(name, CONTROL.sub(" ", re.sub(r"\r\n?", "\n", text)).translate(ESCAPES))
 
     def remove(self, *names: str) -> None:
         self.children = [child for child in self.children if child.name not in names]

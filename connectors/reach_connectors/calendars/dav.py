@@ -13,7 +13,7 @@ from caldav.collection import Calendar
 from caldav.davclient import DAVClient
 from caldav.lib.error import AuthorizationError, DAVError, RateLimitError
 from caldav.lib.url import URL
-from lxml.etree import XMLSyntaxError
+from niquests.packages.urllib3.exceptions import NewConnectionError
 
 from reach_connectors.calendars.network import SLOWEST_REPLY, is_loopback, whole_reply
 from reach_connectors.calendars.storage import KINDS, Collection, Collections, Resource
@@ -127,6 +127,7 @@ class CalDav:
                 for element in group.iterfind(f"{DAV}prop/*")
             }
             for response in reply.tree.iter(f"{DAV}response")
+            if " 404" not in (response.findtext(f"{DAV}status") or "")
         }
 
     def _follow(self, new: Collection, old: Collection | None) -> Collection:
@@ -168,11 +169,12 @@ class CalDav:
             raise lost("The server's certificate is not trusted, or it does not speak TLS.") from None
         except niquests.exceptions.Timeout:
             raise lost(f"The server gave no answer in {self._timeout:g} seconds.") from None
-        except OSError:
-            raise lost("The server cannot be reached.") from None
+        except OSError as error:
+            unsent = isinstance(getattr(error.args[0] if error.args else None, "reason", None), NewConnectionError)
+            raise (Unreachable if unsent else lost)("The server cannot be reached.") from None
         except Unreachable as error:
             raise lost(str(error)) from None
-        except (DAVError, XMLSyntaxError) as error:
+        except (DAVError, SyntaxError) as error:  # lxml's errors are SyntaxErrors
             raise lost(f"The server's answer is not valid CalDAV ({type(error).__name__}).") from None
 
 

@@ -113,6 +113,8 @@ def _faults(href: str, resource: Resource, document: Document) -> Iterator[str]:
         yield resource.fault
     elif not resource.text.strip():
         yield f"{href} is empty."
+    elif "\r" in resource.text and "\n" not in resource.text.strip():
+        yield f"{href} ends its lines with a bare carriage return. Save it with Windows or Unix line ends."
     elif document.end is None and is_calendar(resource.text):
         yield f"{href} is cut short: END:VCALENDAR is missing, and so may be some of its items."
     elif document.end is None:

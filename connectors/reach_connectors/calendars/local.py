@@ -24,7 +24,7 @@ class IcsFile:
         name = self._path.name
         old = known[""].resources[name] if known else None
         deadline = time.monotonic() + (SETTLING if old else 0)
-        while not _is_whole(found := _look(self._path, old)) and time.monotonic() < deadline:
+        while (found := _look(self._path, old)) is not old and not _is_whole(found) and time.monotonic() < deadline:
             time.sleep(0.05)
         if found is None:
             raise Unreachable(f"{self._path} does not exist.")

@@ -1,7 +1,6 @@
 """Carries a patch over to a calendar as it is now.
 
-A patch holds its item before and after, each as a whole iCalendar document. They are compared by meaning, since
-servers do not give back the bytes that they were sent.
+A patch holds its item before and after, each as a whole iCalendar document.
 """
 
 import hashlib
@@ -10,16 +9,12 @@ from dataclasses import replace
 from datetime import datetime
 
 from reach_connectors.calendars.calendar import Calendar
-from reach_connectors.calendars.components import Component, Line
 from reach_connectors.calendars.documents import Document
-from reach_connectors.calendars.moments import Length, utc_stamp
+from reach_connectors.calendars.meaning import component_meaning, meaning
+from reach_connectors.calendars.merging import merged
+from reach_connectors.calendars.moments import utc_stamp
 from reach_connectors.errors import Raced, Stale
 from reach_connectors.patches import Outcome, Patch
-
-BOOKKEEPING = ("SEQUENCE", "DTSTAMP", "LAST-MODIFIED", "CREATED", "BEGIN", "END")
-INCIDENTAL = ("VALUE", "SCHEDULE-STATUS")
-LISTS = {"EXDATE": ",", "RDATE": ",", "CATEGORIES": ",", "RESOURCES": ",", "RRULE": ";", "EXRULE": ";"}
-Meaning = frozenset[object]
 
 
 def address_of(patch: Patch) -> str:
@@ -28,11 +23,13 @@ def address_of(patch: Patch) -> str:
 
 def rebase(calendar: Calendar, patch: Patch, now: datetime) -> Patch:
     href, document = _place(calendar, patch)
-    current = document.alone(patch.key) if document and patch.key in document.items else None
-    if meaning(current, patch.key) != meaning(patch.before, patch.key):
+    current = _current(document, patch.key)
+    after = patch.after
+    unchanged = meaning(current, patch.key) == meaning(patch.before, patch.key)
+    if not unchanged and not (after := merged(patch, current, calendar.viewer.zone)):
         what = "was removed from" if current is None else "has changed in" if patch.before else "is already in"
         raise Stale(f"It {what} {calendar.name} since this was planned.")
-    after = _stamped(patch.after, current, patch.key, now) if patch.after and current else patch.after
+    after = _stamped(after, current, patch.key, now) if after and current else after
     hint = json.dumps({**json.loads(patch.hint), "href": href})
     return replace(patch, before=current, after=after, version=_version(calendar, href), hint=hint)
 
@@ -56,43 +53,12 @@ def outcome(calendar: Calendar, patch: Patch) -> Outcome:
     href, document = _place(calendar, patch)
     if _version(calendar, href) == patch.version:
         return "not_written"
-    current = meaning(document.text if document else None, patch.key)
-    if current == meaning(patch.after, patch.key):
+    current, zone = _current(document, patch.key), calendar.viewer.zone
+    if meaning(current, patch.key) == meaning(patch.after, patch.key) or merged(patch.inverse(), current, zone):
         return "written"
-    if current == meaning(patch.before, patch.key):
+    if meaning(current, patch.key) == meaning(patch.before, patch.key) or merged(patch, current, zone):
         return "not_written"
     return "written" if patch.before is None else "unknown"  # nobody else can have made an item with this UID
-
-
-def meaning(text: str | None, uid: str) -> Meaning:
-    """What an item says, whatever its order, folding and stamps."""
-    try:
-        return frozenset(map(_meaning, Document(text or "").components(uid)))
-    except ValueError:
-        return frozenset([text])
-
-
-def _meaning(component: Component) -> Meaning:
-    found: set[object] = {component.name}
-    for child in component.children:
-        if isinstance(child, Component):
-            found.add(_meaning(child))
-        elif child.name and child.name not in BOOKKEEPING and child.value:
-            found.update((child.name, _parameters(child), value) for value in _values(child))
-    return frozenset(found)
-
-
-def _parameters(line: Line) -> object:
-    try:
-        return frozenset(pair for pair in line.parameters.items() if pair[0] not in INCIDENTAL)
-    except ValueError:
-        return line.raw.strip()
-
-
-def _values(line: Line) -> list[object]:
-    if line.name in ("DURATION", "TRIGGER") and "P" in line.value:
-        return [Length.parse(line.value).roughly]
-    return list(line.text.split(LISTS[line.name]) if line.name in LISTS else [line.text])
 
 
 def _place(calendar: Calendar, patch: Patch) -> tuple[str, Document | None]:
@@ -104,6 +70,10 @@ def _place(calendar: Calendar, patch: Patch) -> tuple[str, Document | None]:
     return href, calendar.document(href) if href in calendar.collection.resources else None
 
 
+def _current(document: Document | None, uid: str) -> str | None:
+    return document.alone(uid) if document and uid in document.items else None
+
+
 def _version(calendar: Calendar, href: str) -> str:
     resource = calendar.collection.resources.get(href)
     return hashlib.sha256(resource.text.encode()).hexdigest() if resource else "missing"
@@ -112,11 +82,11 @@ def _version(calendar: Calendar, href: str) -> str:
 def _stamped(after: str, current: str, uid: str, now: datetime) -> str:
     """Mark the components that change as newer than any there is, and leave the others as they are."""
     document = Document(after)
-    present = {_meaning(component): component for component in Document(current).components(uid)}
+    present = {component_meaning(component): component for component in Document(current).components(uid)}
     sequence = max(component.number("SEQUENCE") for component in present.values()) + 1
     blocks = []
     for component in document.components(uid):
-        if same := present.get(_meaning(component)):
+        if same := present.get(component_meaning(component)):
             blocks.append(str(same))
             continue
         component.set("SEQUENCE", str(sequence))

@@ -9,7 +9,8 @@ from reach_connectors.calendars.drafts import Draft
 from reach_connectors.calendars.moments import Form, Length, Moment, seconds, spell, utc_stamp
 from reach_connectors.calendars.rule_shifts import TOO_INTRICATE, shifted
 from reach_connectors.calendars.rules import MOST_IN_ALL, Rule, Walk
-from reach_connectors.calendars.series import Instance, Series, read_moments
+from reach_connectors.calendars.series import Instance, Series
+from reach_connectors.calendars.zones import Zones
 
 
 def end_before(draft: Draft, slot: Moment) -> None:
@@ -86,7 +87,7 @@ def _shift_rule(
         return {}
     rule, start = shifted(walk.rule, walk.start, picked, by)
     named = [series.form.wall(slot) for slot, _ in series.overrides.values()]
-    named += [series.form.wall(slot) for line in master.lines("EXDATE") for slot in _slots(draft, series, line)]
+    named += [series.form.wall(slot) for line in master.lines("EXDATE") for slot in series.slots_in(line, draft.zones)]
     ends = walk.until != datetime.max
     last = walk.until if ends else max(picked, *named, walk.start)
     olds = _before(walk, last + timedelta(microseconds=1))
@@ -120,8 +121,15 @@ def _until(draft: Draft, form: Form, wall: datetime) -> str:
     return utc_stamp(moment) if isinstance(moment, datetime) and not floats else spell(moment)
 
 
-def _slots(draft: Draft, series: Series, line: Line) -> list[Moment]:
-    return [series.slot(moment) for moment, _ in read_moments(line, draft.zones, series.form.zone)]
+def keep_listed(
+    master: Component, names: tuple[str, ...], series: Series, zones: Zones, wanted: Callable[[Moment], bool]
+) -> None:
+    """Drop the other dates from these properties, and leave the wanted ones as they are written."""
+    for line in master.lines(*names):
+        values = [value for value in line.value.split(",") if value]
+        kept = [value for value, slot in zip(values, series.slots_in(line, zones), strict=True) if wanted(slot)]
+        if kept != values:
+            master.swap(line, Line.of(line.name, ",".join(kept), line.parameters) if kept else None)
 
 
 def _keep(draft: Draft, series: Series, wanted: Callable[[Moment], bool]) -> Component | None:
@@ -130,13 +138,10 @@ def _keep(draft: Draft, series: Series, wanted: Callable[[Moment], bool]) -> Com
     draft.components = [
         component
         for component in draft.components
-        if not (line := component.line("RECURRENCE-ID")) or wanted(_slots(draft, series, line)[0])
+        if not (line := component.line("RECURRENCE-ID")) or wanted(series.slots_in(line, draft.zones)[0])
     ]
-    for line in master.lines("EXDATE", "RDATE") if master else ():
-        values = [value for value in line.value.split(",") if value]
-        kept = [value for value, slot in zip(values, _slots(draft, series, line), strict=True) if wanted(slot)]
-        if master and kept != values:
-            master.swap(line, Line.of(line.name, ",".join(kept), line.parameters) if kept else None)
+    if master:
+        keep_listed(master, ("EXDATE", "RDATE"), series, draft.zones, wanted)
     return master
 
 
@@ -144,5 +149,5 @@ def _relist(draft: Draft, series: Series, master: Component, form: Form, move: C
     for line in master.lines("EXDATE", "RDATE"):
         if "/" in line.value:
             raise ValueError(TOO_INTRICATE)
-        if slots := _slots(draft, series, line):
+        if slots := series.slots_in(line, draft.zones):
             master.swap(line, form.line(line.name, [move(slot) for slot in slots], line))

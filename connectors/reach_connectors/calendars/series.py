@@ -112,6 +112,9 @@ class Series:
         clock = self.form.wall(self.master.start if self.master else moment).time()
         return self.form.at(datetime.combine(moment, clock))
 
+    def slots_in(self, line: Line, zones: Zones) -> list[Moment]:
+        return [self.slot(moment) for moment, _ in read_moments(line, zones, self.form.zone)]
+
     def between(self, first: int, last: int, viewer: tzinfo) -> list[Instance]:
         """The instances that overlap a span of seconds, or are a point within it."""
         found = [self._overridden(slot, part) for slot, part in self.overrides.values() if not self.is_excluded(slot)]
