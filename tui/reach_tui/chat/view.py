@@ -35,7 +35,7 @@ class ChatView(DecidingView):
         self._conversation: Conversation | None = None
         self._all: list[Conversation] = []
         self._turn: Turn | None = None
-        self._running: Run | None = None
+        self._at_work: Run | None = None
         """The conversation's run at work, which may have been started elsewhere."""
         self._transcript = Transcript(self.link)
         self._list = Sheet(self._draw_list, id="conversations")
@@ -86,7 +86,7 @@ class ChatView(DecidingView):
         if conversation and not self._conversation:
             self._composer.remember([message.text for message in conversation.messages if message.role == "user"])
         self._conversation = conversation
-        self._running = next(
+        self._at_work = next(
             (run for run in runs if (run.conversation, run.status) == (self._id_shown, "running")), None
         )
         if self._turn and self._turn.answer and self._stored("assistant"):
@@ -110,7 +110,7 @@ class ChatView(DecidingView):
 
     @property
     def _working(self) -> bool:
-        return not self.link.gone and (not self._turn.answer if self._turn else self._running is not None)
+        return not self.link.gone and (not self._turn.answer if self._turn else self._at_work is not None)
 
     def _stored(self, role: str) -> bool:
         """Whether the conversation already has this turn's request, or ends with its answer."""
@@ -131,7 +131,7 @@ class ChatView(DecidingView):
         return [*lines, self._progress()] if self._working else lines
 
     def _progress(self) -> Line:
-        turn, run = self._turn, self._running
+        turn, run = self._turn, self._at_work
         elapsed = (self.link.now() - run.started).total_seconds() if run else 0
         seconds = time.monotonic() - turn.started if turn else elapsed
         doing = "Writing" if turn and turn.text else "The model is reading" if turn else "The model is working"
@@ -179,7 +179,7 @@ class ChatView(DecidingView):
             raise
         finally:
             if self._turn is turn and self.is_attached:
-                self._id_shown, self._running = turn.conversation, None
+                self._id_shown, self._at_work = turn.conversation, None
                 self._turn = turn if turn.answer and turn.answer.answer else None
                 self._redraw()
                 self.load(self._read)
@@ -187,7 +187,7 @@ class ChatView(DecidingView):
     def do_stop(self) -> None:
         if self._turn:
             self._turn.stop_wanted = True
-        if run := self._turn.run if self._turn else self._running and self._running.id:
+        if run := self._turn.run if self._turn else self._at_work and self._at_work.id:
             self.reach.attempt(off_loop(self.link.client.cancel, run))
 
     def do_type(self) -> None:
@@ -243,7 +243,7 @@ class ChatView(DecidingView):
             self._page.select(key)
 
     def _open(self, conversation: str | None) -> None:
-        self._id_shown, self._conversation, self._turn, self._running = conversation, None, None, None
+        self._id_shown, self._conversation, self._turn, self._at_work = conversation, None, None, None
         self._transcript = Transcript(self.link)
         self._redraw()
         self.do_type()

@@ -1,6 +1,7 @@
 """A proposal as the person sees it before deciding: plain text only, and nothing left out."""
 
 from datetime import date, datetime
+from difflib import SequenceMatcher
 
 from reach_daemon.wire.calls import Proposal
 from reach_daemon.wire.days import Agenda, Conflict
@@ -11,6 +12,7 @@ from reach_tui.themes import BAD, GOOD, KEY, MUTED, WARNING
 from reach_tui.today.timeline import Day, timeline
 from reach_tui.widgets.lines import BLANK, Line, Pick, heading, paragraph, problem_lines
 
+DAY_ROWS = 12
 STATES = {
     "pending": ("○", "waiting", MUTED),
     "approved": ("◐", "approved, not written yet", WARNING),
@@ -59,13 +61,16 @@ def conflict_of(proposal: Proposal, link: Link) -> Conflict | None:
 
 
 def change_lines(proposal: Proposal, width: int, pick: Pick | None = None) -> list[Line]:
-    """Warnings come first, so that they are never out of view. Each line of a side carries that side's sign."""
+    """Warnings come first, so that they are never out of view. Each line that goes or comes carries a sign."""
     lines: list[Line] = []
     for warning in proposal.warnings:
         lines += paragraph(width, (warning, WARNING), lead=("! ", f"bold {WARNING}"), pick=pick)
-    for text, sign, style in ((proposal.before, "- ", BAD), (proposal.after, "+ ", GOOD)):
-        if text is not None:
-            lines += paragraph(width, (text, style), lead=(sign, f"bold {style}"), repeat=True, pick=pick)
+    before, after = ([] if side is None else side.split("\n") for side in (proposal.before, proposal.after))
+    for kind, start, end, new_start, new_end in SequenceMatcher(None, before, after).get_opcodes():
+        old, new = before[start:end], after[new_start:new_end]
+        for rows, sign, style in [(old, "  ", "")] if kind == "equal" else [(old, "- ", BAD), (new, "+ ", GOOD)]:
+            if rows:
+                lines += paragraph(width, ("\n".join(rows), style), lead=(sign, style), repeat=True, pick=pick)
     return lines
 
 
@@ -123,5 +128,5 @@ def _day_after(proposal: Proposal, day: date, agenda: Agenda, width: int) -> lis
     if after and day_of(after.start) == day:
         events.append(after)
         labels[after.id] = "moved" if before else "new"
-    lines = timeline(Day(day, events, labels=labels, pickable=False), width, 0)
+    lines = timeline(Day(day, events, labels=labels, pickable=False), width, DAY_ROWS if width > 60 else 0)
     return problem_lines(width, agenda.problems[:1]) + (lines or paragraph(width, ("No events.", MUTED)))

@@ -20,7 +20,7 @@ PAUSE_SECONDS = 0.08
 """Each search leaves an audit row, so keys that come together make one."""
 MOST_HITS = 30
 SNIPPET_LINES = 3
-LEAD_IN = 24
+LEAD_IN = 12
 
 
 class NotesView(View):

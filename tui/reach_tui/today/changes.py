@@ -14,24 +14,23 @@ if TYPE_CHECKING:
     from reach_tui.app import ReachApp
 
 SCOPES = {"this": "Only this one", "following": "This and all that follow", "all": "The whole series"}
-WHEN = 'like "thursday 3pm" or "明天下午3点"'
 
 
 def add_event(app: "ReachApp", day: date, slot: Slot | None) -> Form:
     today = day == app.link.now().date()
     when = ("today" if today else str(day)) + (f" {slot.start:%H:%M}" if slot else " ")
-    fields = [Field("title"), Field("when", about=WHEN, initial=when), Field("minutes", "integer", required=False)]
+    fields = [Field("title"), Field("when", initial=when), Field("minutes", "integer", required=False)]
     return _form(app, "New event", "add_event", fields, {"when": when})
 
 
 def add_todo(app: "ReachApp", day: date) -> Form:
     due = "today" if day == app.link.now().date() else str(day)
-    fields = [Field("title"), Field("due", about='like "friday"', required=False, initial=due)]
+    fields = [Field("title"), Field("due", required=False, initial=due)]
     return _form(app, "New todo", "add_todo", fields, {"due": due})
 
 
 def move_event(app: "ReachApp", event: Event) -> Form:
-    fields = [Field("when", about=WHEN)]
+    fields = [Field("when")]
     if event.recurring:
         fields.append(Field("scope", about="this, following or all", choices=tuple(SCOPES), initial="this"))
     return _form(app, f"Move {event.title}", "move_event", fields, {"event": event.id})
@@ -51,7 +50,7 @@ async def review(app: "ReachApp", tool: str, arguments: dict[str, Any]) -> None:
 
 async def _preview(app: "ReachApp", tool: str, arguments: dict[str, Any]) -> Dialog | None:
     proposal = await propose(app, tool, {name: value for name, value in arguments.items() if value is not None})
-    return proposal and Review(proposal, own=True)
+    return Review(proposal, own=True) if proposal else None
 
 
 def _form(app: "ReachApp", title: str, tool: str, fields: list[Field], given: dict[str, Any]) -> Form:

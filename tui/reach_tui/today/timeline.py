@@ -14,7 +14,7 @@ from reach_tui.widgets.lines import Cell, Line, Pick, line, words
 
 GUTTER = 7
 NARROWEST_LANE = 12
-TALLEST = 4
+TALLEST = 6
 """The most rows that one stretch of time takes."""
 MINUTES_PER_ROW = (15, 30, 60, 24 * 60)
 
@@ -71,7 +71,7 @@ def clashes(events: Sequence[Event]) -> set[str]:
 
 def spell_length(length: timedelta) -> str:
     hours, minutes = divmod(round(length.total_seconds() / 60), 60)
-    return " ".join(filter(None, (hours and f"{hours} h", minutes and f"{minutes} min"))) or "0 min"
+    return " ".join(f"{count} {unit}" for count, unit in ((hours, "h"), (minutes, "min")) if count)
 
 
 def _pick(day: Day, event: Event) -> Pick | None:
@@ -98,7 +98,7 @@ def _free_blocks(day: Day) -> list[Block]:
     blocks = []
     for slot in day.free:
         steps = [step for step in day.order if step.todo and slot.start <= step.start < slot.end]
-        texts = [words((f"free {spell_length(slot.end - slot.start)}", GOOD))]
+        texts = [words((f"free {spell_length(slot.end - slot.start)}", GOOD), (f" until {slot.end:%H:%M}", MUTED))]
         texts += [words((f"→ {step.title}", MUTED)) for step in steps]
         blocks.append(Block(slot.start, slot.end, texts, ("┆", FAINT), pick=Pick(f"free {slot.start}", slot)))
     return blocks
@@ -127,7 +127,7 @@ def _rows(day: Day, clusters: list[list[Block]], width: int, minutes: int) -> li
             rows += _side_by_side(cluster, lanes, width, minutes)
     lines = [cells for _, cells in rows]
     if day.now and day.now.date() == day.date:
-        mark = line((f"{day.now:%H:%M} ", KEY), (f"{'─' * (width - 6)} now", "$accent"))
+        mark = line((f"{day.now:%H:%M} ", KEY), (f"{'─' * (width - 4)} now", "$accent"))
         lines.insert(sum(start < day.now.replace(second=0, microsecond=0) for start, _ in rows), mark)
     return lines
 

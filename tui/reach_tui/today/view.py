@@ -75,11 +75,7 @@ class TodayView(View):
     def _redraw(self) -> None:
         day, today = self.day, self.link.now().date()
         near = {-1: "Yesterday · ", 0: "Today · ", 1: "Tomorrow · "}.get((day - today).days, "")
-        title = (
-            f"Week of {monday_of(day).day} {monday_of(day):%B %Y}"
-            if self._weekly
-            else f"{near}{day:%A} {day.day} {day:%B %Y}"
-        )
+        title = f"Week of {spell_day(monday_of(day))}" if self._weekly else near + spell_day(day)
         count = len(self._agenda.conflicts) if self._agenda else 0
         self._timeline.border_title = words(
             title, (f" · {count} conflict{'s' * (count > 1)}" if count else "", WARNING)

@@ -10,7 +10,8 @@ from reach_tui.themes import BAD, FAINT, HEADING, KEY, MUTED
 from reach_tui.widgets.lines import Cell, Line, Pick, words
 
 GUTTER = 7
-USUAL_HOURS = (9, 17)
+USUAL_HOURS = (9, 16)
+"""The first and the last hour that a week always shows."""
 
 
 def monday_of(day: date) -> date:
@@ -22,7 +23,7 @@ def week_grid(agenda: Agenda, monday: date, now: datetime, width: int, height: i
     days = [monday + timedelta(days=offset) for offset in range(7)]
     grid = _Grid(agenda, days, max((width - GUTTER) // 7, 2))
     top = [[_clock(""), *(Cell(_day_title(day, now), width=grid.column) for day in days)], *grid.whole_days()]
-    for minutes in (30, 60):
+    for minutes in (15, 30, 60):
         lines = top + grid.hours(minutes, now)
         if len(lines) <= height:
             break

@@ -34,7 +34,7 @@ class Tabs(Bar):
         for name in VIEWS:
             count = waiting(self.link) if name == "inbox" else 0
             title = name.title() + (f" ({count})" if count else "")
-            key = self.reach.keymap.key(name, self.reach.typing)
+            key = self.reach.keymap.key(name, self.reach.typing and self.screen.is_active)
             if name == self.reach.view_name:
                 tab = words((f"[{key} {title}]", "bold on $primary 25%"))
             else:
@@ -46,6 +46,8 @@ class Tabs(Bar):
 class Hints(Bar):
     def render(self) -> Content:
         reach, hints = self.reach, {}
+        if self.screen is not reach.screen:  # a dialog has hints of its own
+            return Content()
         offers = reach.offers()
         for offer in offers:
             action, keys = offer.action, offer.action.usable_keys(reach.typing)

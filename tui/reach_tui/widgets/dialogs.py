@@ -70,12 +70,12 @@ class Chooser(Reader):
         self.sheet.select(next(iter(self.sheet.picks), None))
 
     def can(self, action: str) -> bool:
-        return action != "open" or self.sheet.selected is not None
+        return action != "choose" or self.sheet.selected is not None
 
     def on_sheet_opened(self) -> None:
-        self.do_open()
+        self.do_choose()
 
-    def do_open(self) -> None:
+    def do_choose(self) -> None:
         chosen = self.sheet.selected
         assert callable(chosen)
         self.close()

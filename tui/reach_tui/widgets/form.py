@@ -16,6 +16,15 @@ from reach_tui.themes import MUTED
 from reach_tui.widgets.dialogs import Dialog
 from reach_tui.widgets.lines import words
 
+ABOUT = {
+    "when": 'like "thursday 3pm" or "明天下午3点"',
+    "due": 'like "friday"',
+    "event": "its id, or words of its title",
+    "todo": "its id, or words of its title",
+    "on": "the day, if several events match",
+}
+"""For the built-in tools, whose schemas are kept short for the model."""
+
 
 @dataclass(frozen=True)
 class Field:
@@ -69,12 +78,14 @@ class Form(Dialog):
     def body(self) -> ComposeResult:
         with VerticalScroll(id="fields", can_focus=False):
             for field, editor in self._editors.items():
-                about = field.about if field.required else f"(optional) {field.about}"
+                about = ("" if field.required else "(optional) ") + (field.about or ABOUT.get(field.name, ""))
                 yield Static(words((field.name.replace("_", " ").capitalize(), "bold"), (f"  {about}", MUTED)))
                 yield editor
 
     def on_mount(self) -> None:
-        self.set_focus(next(iter(self._editors.values()), None))
+        """Start after the field that names what is changed, which is seldom the one to edit."""
+        editors = (editor for field, editor in self._editors.items() if field.name not in ("event", "path"))
+        self.set_focus(next(editors, None))
 
     def can(self, action: str) -> bool:
         if action in ("new_line", "up", "down"):
@@ -120,4 +131,4 @@ def _editor(field: Field) -> Input | TextArea:
     if "\n" in field.initial:
         return TextArea(field.initial, compact=True, highlight_cursor_line=False)
     suggester = SuggestFromList([one_line(choice) for choice in field.choices]) if field.choices else None
-    return Input(field.initial, compact=True, suggester=suggester)
+    return Input(field.initial, compact=True, suggester=suggester, select_on_focus=not field.initial.endswith(" "))
