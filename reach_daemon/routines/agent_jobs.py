@@ -1,5 +1,6 @@
 """Jobs that ask the model on a schedule: from the settings, a command, or a proposal made in chat."""
 
+import asyncio
 import re
 from dataclasses import replace
 from datetime import datetime, time
@@ -68,7 +69,8 @@ class AgentJobs:
             with asking():
                 start = read_moment(after, start, time())
         schedule = self._schedule(when, start)
-        return Times(times=upcoming(schedule, start, self._clock.zone, count), words=schedule.words)
+        times = await asyncio.to_thread(upcoming, schedule, start, self._clock.zone, count)
+        return Times(times=times, words=schedule.words)
 
     async def add(self, name: str, when: str, **rest: object) -> Job:
         job = self._defined(name, when, **rest)

@@ -15,7 +15,7 @@ from reach_daemon.store.proposals import ProposalStore
 from reach_daemon.wire.calls import Proposal
 from reach_daemon.wire.days import ActionItem, Conflict, Event, Slot
 
-BRIEFING = "briefing"
+BRIEFING, CONFLICT_WATCH = "briefing", "conflict-watch"
 MOST_AT_ONCE = 50
 SAME_TASK = 0.75
 """The share of their words that two texts have in common when they name the same task."""
@@ -31,8 +31,8 @@ class Fixes:
         self._clock = clock
 
     async def waiting(self) -> list[Proposal]:
-        """The open proposals that briefings made."""
-        return [record.shown() for record in await self._proposals.open_by(BRIEFING)]
+        """The open proposals that briefings and the conflict watch made."""
+        return [record.shown() for by in (CONFLICT_WATCH, BRIEFING) for record in await self._proposals.open_by(by)]
 
     async def for_conflicts(self, conflicts: list[Conflict], caller: Caller) -> list[Proposal]:
         now = self._clock.now()

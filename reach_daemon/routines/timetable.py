@@ -29,14 +29,15 @@ class Entry:
         """Go on from what was stored. A new job, or a new schedule, has missed nothing."""
         when = routine.when if isinstance(routine.when, str) else None
         state = stored if stored and stored.when == when else _begun(routine, when, now, zone)
-        if stored and stored.enabled == routine.enabled:
-            state.paused = stored.paused
-        else:
-            state.enabled, state.paused, state.served = routine.enabled, not routine.enabled, now.astimezone(UTC)
         schedule = read_schedule(state.pinned, state.origin, zone) if state.pinned else None
-        if schedule and state.zone != str(zone) and state.served != now.astimezone(UTC):
+        if schedule and state.zone != str(zone):
             state.served = carried_over(schedule, state.served, ZoneInfo(state.zone), zone)
         state.zone = str(zone)
+        if stored and stored.enabled == routine.enabled:
+            state.paused = stored.paused
+        elif stored:
+            state.served = now.astimezone(UTC) if stored.paused else state.served
+            state.enabled, state.paused = routine.enabled, not routine.enabled
         return cls(routine, schedule, state, zone)
 
     def resting(self, now: datetime) -> bool:

@@ -9,12 +9,13 @@ from reach_daemon.config.settings import Settings
 from reach_daemon.gateway.calls import Gateway
 from reach_daemon.routines.agent_jobs import AgentJobs
 from reach_daemon.routines.briefing import Briefings
+from reach_daemon.routines.fixes import CONFLICT_WATCH
 from reach_daemon.routines.jobs import Jobs
 from reach_daemon.routines.notifying.outbox import Outbox
 from reach_daemon.routines.reminders import Reminders
 from reach_daemon.routines.reviews import Reviews
 from reach_daemon.routines.routine import Routine, Watch, same_day, within_days
-from reach_daemon.routines.watches import CONFLICTS, MEETINGS, ConflictWatch, MeetingPreparation
+from reach_daemon.routines.watches import MEETINGS, ConflictWatch, MeetingPreparation
 from reach_daemon.sources.combined import Sources
 from reach_daemon.store.database import Database
 from reach_daemon.store.jobs import JobStore
@@ -55,6 +56,7 @@ class Unattended:
         self._gateway.register(self.reminders.tool(), self.agent_jobs.tool())
         agents = await self.agent_jobs.routines(self._settings.jobs)
         await self.jobs.load([*self._built_in(sources, briefings), *agents])
+        sources.calendars.listen(self._calendars_changed)
 
     async def prune(self) -> None:
         before = self._clock.now() - KEPT_FOR
@@ -62,17 +64,20 @@ class Unattended:
         await self._outbox_store.prune(before)
         await self._reminder_store.prune(before)
 
+    async def _calendars_changed(self) -> None:
+        self.jobs.wake()
+
     def _built_in(self, sources: Sources, briefings: Briefings) -> list[Routine]:
         settings, store, clock = self._settings, self._job_store, self._clock
         morning, evening, week = settings.briefing, settings.wrap_up, settings.weekly_review
         watch, prep = settings.conflict_watch, settings.meeting_prep
         reviews = Reviews(sources, briefings, self._gateway, settings, clock)
-        clashes = ConflictWatch(sources, briefings, store, self._proposals, watch.days, clock)
+        clashes = ConflictWatch(sources, briefings, store, self._proposals, settings, clock)
         meetings = MeetingPreparation(sources, store, prep.minutes, clock)
         before = f"{prep.minutes} minutes before each event"
         return [
             Routine("briefing", morning.when, reviews.briefing, morning.enabled, of_use=same_day),
-            Routine(CONFLICTS, Watch("when a sync finds a new clash", clashes.ready), clashes.work, watch.enabled),
+            Routine(CONFLICT_WATCH, Watch("on each new clash", clashes.ready), clashes.work, watch.enabled),
             Routine(MEETINGS, Watch(before, meetings.ready), meetings.work, prep.enabled),
             Routine("wrap-up", evening.when, reviews.wrap_up, evening.enabled, of_use=same_day),
             Routine("weekly-review", week.when, reviews.weekly_review, week.enabled, of_use=within_days),

@@ -5,8 +5,10 @@ from datetime import datetime, timedelta
 from reach_connectors.calendars.model import Occurrence
 from reach_connectors.notes.words import key_terms
 from reach_daemon.clock import Clock
+from reach_daemon.config.settings import Settings
 from reach_daemon.routines.briefing import Briefings
 from reach_daemon.routines.briefing_text import hours
+from reach_daemon.routines.fixes import CONFLICT_WATCH
 from reach_daemon.routines.report_text import sections, spell_clash
 from reach_daemon.routines.routine import Report, Turn
 from reach_daemon.sources.availability import conflicts, instant, to_event
@@ -15,8 +17,7 @@ from reach_daemon.store.jobs import JobStore
 from reach_daemon.store.proposals import ProposalStore
 from reach_daemon.wire.days import Conflict, Event
 
-CONFLICTS, MEETINGS = "conflict-watch", "meeting-prep"
-BEGUN = "begun"
+MEETINGS = "meeting-prep"
 LOOK_AGAIN = timedelta(hours=1)
 RELATED_NOTES = 3
 RECENT_PROPOSALS = 200
@@ -48,16 +49,23 @@ class _Ahead:
 
 
 class ConflictWatch:
-    """Tells of each new clash once. Those that were there at its first look are left to the briefing."""
+    """Tells of each new clash once. Those that are there at its first look at the calendars are left to briefings."""
 
     def __init__(
-        self, sources: Sources, briefings: Briefings, store: JobStore, proposals: ProposalStore, days: int, clock: Clock
+        self,
+        sources: Sources,
+        briefings: Briefings,
+        store: JobStore,
+        proposals: ProposalStore,
+        settings: Settings,
+        clock: Clock,
     ) -> None:
         self._briefings = briefings
         self._store = store
         self._proposals = proposals
         self._clock = clock
-        self._ahead = _Ahead(sources, timedelta(days=days), clock)
+        self._ahead = _Ahead(sources, timedelta(days=settings.conflict_watch.days), clock)
+        self._begun = f"begun with {sorted(calendar.name for calendar in settings.calendars)}"
 
     async def ready(self) -> bool:
         return self._ahead.outdated and bool(await self._new())
@@ -67,7 +75,7 @@ class ConflictWatch:
         if not clashes:
             return Report("There is no new clash.", quiet=True)
         made = await self._briefings.propose_fixes(list(clashes.values()), turn.caller)
-        await self._store.see(CONFLICTS, clashes, self._clock.now())
+        await self._store.see(CONFLICT_WATCH, clashes, self._clock.now())
         text = sections(
             {
                 "Conflicts": [spell_clash(each) for each in clashes.values()],
@@ -83,16 +91,18 @@ class ConflictWatch:
             " ".join(sorted(_slot(by_id[event.id]) for event in each.events)): each
             for each in reversed(conflicts(occurrences))  # of two series, their first clash is kept
         }
-        seen = await self._store.seen(CONFLICTS)
-        if BEGUN not in seen and not complete:
+        seen = await self._store.seen(CONFLICT_WATCH)
+        if self._begun not in seen and not complete:
             return {}
         accepted = await self._accepted() if found.keys() - seen else set()
         new = {
             key: each
             for key, each in reversed(found.items())
-            if BEGUN in seen and key not in seen and not any(_place(event) in accepted for event in each.events)
+            if self._begun in seen and key not in seen and not any(_place(event) in accepted for event in each.events)
         }
-        await self._store.keep_seen(CONFLICTS, [BEGUN, *found.keys() - new.keys()], self._clock.now(), only=complete)
+        await self._store.keep_seen(
+            CONFLICT_WATCH, [self._begun, *found.keys() - new.keys()], self._clock.now(), only=complete
+        )
         return new
 
     async def _accepted(self) -> set[tuple[str, object]]:

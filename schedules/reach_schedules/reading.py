@@ -14,7 +14,7 @@ from reach_schedules.recurrences import EXAMPLES, read_recurrence
 from reach_schedules.schedule import Once, Schedule, ScheduleError
 
 LONGEST_SCHEDULE = 400
-YEARS = range(1971, 9000)
+YEARS = range(1971, 3000)
 USUAL_TIMES = {DayPart.MIDDAY: time(12), DayPart.AFTERNOON: time(15), DayPart.EVENING: time(19)}
 _CRON = re.compile(r"@[a-z]+$|[\d*,/-]*\*|(?:[\d,/-]+ ){2}[\d*?]|[\d,/-]+ \*", re.IGNORECASE)
 _SECONDS = re.compile(r"(?:in )?([0-9]{1,5}) ?(?:s|secs?|seconds?|秒钟?[以之]?后)", re.IGNORECASE)

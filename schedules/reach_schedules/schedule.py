@@ -66,7 +66,8 @@ class Recurring:
 
     def after(self, moment: datetime, zone: tzinfo) -> datetime | None:
         earliest = moment.astimezone(zone).replace(tzinfo=None) - LONGEST_JUMP
-        days = (earliest.date() + timedelta(offset) for offset in range(CYCLE_DAYS))
+        first = earliest.toordinal()
+        days = map(date.fromordinal, range(first, min(first + CYCLE_DAYS, date.max.toordinal() - 1)))
         for day in filter(self.falls_on, days):
             if found := min(self._later(day, earliest, moment, zone), default=None):
                 return found
