@@ -1,5 +1,6 @@
 """Which occurrence of which event a person means."""
 
+import asyncio
 from datetime import timedelta
 
 from reach_connectors.calendars.model import Occurrence, Scope
@@ -24,13 +25,13 @@ async def find_event(calendars: Calendars, clock: Clock, words: str, on: str | N
         return await _on_day(calendars, clock, words, on, scope, known)
     now = clock.now()
     span = await calendars.between(now - BEHIND, now + AHEAD)
-    if dated := _day_in_words(words, span.occurrences):
+    if dated := await asyncio.to_thread(_day_in_words, words, span.occurrences):
         return await _on_day(calendars, clock, *dated, scope, None)
     # An event that is over is meant only if the words fit it better than any to come.
-    fitting = best_matches(span.occurrences, words, whole_title_wins=False)
+    fitting = await asyncio.to_thread(best_matches, span.occurrences, words, whole_title_wins=False)
     ahead = [each for each in fitting if instant(each.end, clock.zone) > now]
     found = _one_per_event(best_matches(ahead or fitting[::-1], words))
-    return _only(found, span, words, "")
+    return await asyncio.to_thread(_only, found, span, words, "")
 
 
 async def _on_day(
@@ -42,7 +43,7 @@ async def _on_day(
         found = [each for each in span.occurrences if (each.calendar, each.uid) == (known.calendar, known.uid)]
         found = [known] if known in found else found
     else:
-        found = best_matches(span.occurrences, words)
+        found = await asyncio.to_thread(best_matches, span.occurrences, words)
     where = spell_days(days.first, days.last) if days.whole else spell(days.start, days.end)
     if known and not found:
         raise NotFound(f'"{known.title}" is not on {where}.')

@@ -95,7 +95,7 @@ class Planner:
         before, scope = await self._target(asked)
         when = resolve_when(asked.when, self.clock.now(), before.start, about=before.title)
         same_kind = isinstance(when.start, datetime) != before.all_day
-        start, end = when.start, self._end(when, before.end - before.start if same_kind else None)
+        start, end = when.start, self._end(when, _length(before.start, before.end) if same_kind else None)
         if (start, end) == (before.start, before.end):
             raise InvalidArguments(f'"{before.title}" is already on {spell(start, end)}.')
         change = await self.calendars.revise(before, Revision(start, end), scope)
@@ -205,6 +205,10 @@ class Planner:
     def _begins(self, event: Event) -> datetime:
         """When it is too late for an event: its start, or the end of an all-day one."""
         return instant(event.end if event.all_day else event.start, self.clock.zone)
+
+
+def _length(start: Moment, end: Moment) -> timedelta:
+    return end - start
 
 
 def _alternative(pinned: dict[str, Any], start: Moment, end: Moment) -> Alternative:

@@ -1,5 +1,6 @@
 """What is on, and what is free."""
 
+import asyncio
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from datetime import datetime, time, timedelta
@@ -45,8 +46,8 @@ class Reader:
         span = await self.calendars.between(days.start, days.end)
         shown = span.occurrences[:MAX_EVENTS]
         agenda = Agenda(
-            events=[availability.to_event(each) for each in shown],
-            conflicts=availability.conflicts(shown),
+            events=await asyncio.to_thread(lambda: [availability.to_event(each) for each in shown]),
+            conflicts=await asyncio.to_thread(availability.conflicts, shown),
             problems=span.problems,
             complete=span.complete,
         )
@@ -75,7 +76,7 @@ class Reader:
                 (max(start, minute if days.exact else availability.next_quarter(now)), end) for start, end in windows
             ]
         shortest = length or min(availability.SHORTEST_BLOCK, days.end - days.start)
-        slots = availability.gaps(span.occurrences, windows, now.tzinfo, shortest)
+        slots = await asyncio.to_thread(availability.gaps, span.occurrences, windows, now.tzinfo, shortest)
         summary = f"{_label(days)}: {_free(slots, days, length)}{_in_the_way(span, days)}.{_caveat(span)}"
         return Reading(summary, FreeSlots(slots=slots, problems=span.problems))
 

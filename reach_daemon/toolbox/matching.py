@@ -58,7 +58,8 @@ def best_matches(items: Iterable[T], words: str, *, whole_title_wins: bool = Tru
     if exact := [item for item in items if item.id == words]:
         return exact
     titles = {item.title for item in items}
-    whole = {title: 1.0 for title in titles if _plain(title) == _plain(words)}
+    plain = _plain(words)
+    whole = {title: 1.0 for title in titles if _plain(title) == plain}
     scores = whole if whole and whole_title_wins else {title: _score(words, title) for title in titles}
     scores = scores if any(scores.values()) else whole  # a title of nothing but symbols has no words
     best = max(scores.values(), default=0)

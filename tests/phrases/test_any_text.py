@@ -7,9 +7,8 @@ from zoneinfo import ZoneInfo
 from reach_schedules.phrases import PhraseError, find_phrases, resolve_days, resolve_due, resolve_when, spell
 
 TABLE = Path(__file__).with_name("table.txt").read_text(encoding="utf-8")
-WORDS = sorted(
-    {*re.findall(r"[^\s;]+", TABLE), *re.findall(r"[^\x00-\x7f]", TABLE), *["0", "00", "99", "9999", "²", "٣", "\x00", "�", "½"]}
-)
+ODD = ["0", "00", "99", "9999", "²", "٣", "\0", "\ud800", "½"]
+WORDS = sorted({*re.findall(r"[^\s;]+", TABLE), *re.findall(r"[^\x00-\x7f]", TABLE), *ODD})
 PHRASES = re.split(r"; | = .*\n", TABLE)
 ZONES = [ZoneInfo(key) for key in ("Europe/Berlin", "America/Santiago", "Australia/Lord_Howe", "Asia/Shanghai")]
 

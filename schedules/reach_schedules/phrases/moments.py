@@ -6,7 +6,7 @@ from datetime import date, datetime, timedelta
 from reach_schedules.phrases.dates import days_of, end_days_of, monday_of, shifted
 from reach_schedules.phrases.errors import OpenMeaning, PhraseError, within_calendar
 from reach_schedules.phrases.hours import DAY, HOUR, boundary, end_time, fixed, place, readings, start_time, time_of_day
-from reach_schedules.phrases.parts import Amount, Mark, Offset, Period
+from reach_schedules.phrases.parts import Amount, DayPart, Mark, Offset, Period
 from reach_schedules.phrases.said import Said, Side, hear
 from reach_schedules.phrases.spelling import spell, spell_days
 
@@ -125,7 +125,12 @@ class _Event:
 
     def _elapsed(self, offset: Offset) -> datetime:
         origin = self.current if offset.origin == "event" and self.current else self.now.replace(microsecond=0)
-        if self.said.start != Side(offset=offset) or self.said.end:
+        side = self.said.start
+        if offset.origin == "event" and isinstance(self.current, datetime) and not (side.clock or side.part):
+            time = time_of_day(self.current)
+            origin = self._place(self._one_day(self._days(), time), time) if side.names_day else origin
+            side = Side(offset=offset)
+        if side != Side(offset=offset) or self.said.end:
             raise OpenMeaning(f'"{self.said.text}" names more than one time. Which one do you mean?')
         if not isinstance(origin, datetime):
             raise OpenMeaning("That event takes the whole day. Which day or time should it move to?")
@@ -138,7 +143,8 @@ class _Event:
                 raise OpenMeaning(f'Which day do you mean by "{self.said.text}"?')
             return days_of(side, today)
         own = _day(self.current)
-        days = days_of(side, own if side.offset and side.offset.origin == "event" else today) or (own, own)
+        from_event = side.offset and side.offset.origin == "event" and not side.offset.amount.minutes
+        days = days_of(side, own if from_event else today) or (own, own)
         if side.period and side == replace(side, date=None, weekday=None, near=None, edge=None):
             return self._same_weekday(side.period, own) or days
         return days
@@ -166,6 +172,8 @@ class _Event:
         if Mark.SAME_TIME in marks and self.current is None:
             return time_of_day(self.now.replace(second=0))
         if side.part and (own is None or not side.part.value[0] * HOUR <= own < side.part.value[1] * HOUR):
+            if side.part is DayPart.MIDDAY:
+                return 12 * HOUR
             raise OpenMeaning(f'What time do you mean by "{self.said.text}"?')
         return own
 

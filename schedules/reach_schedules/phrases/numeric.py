@@ -40,6 +40,9 @@ def _year(text: str | None) -> int | None:
 
 def _iso(found: re.Match[str]) -> list[Part]:
     year, month, day, hour, minute, second = (int(each or 0) for each in found.groups()[:6])
+    if found[6] is None and re.fullmatch(r"-(?:09|1\d):\d\d", found[7] or "") and int(found[7][1:3]) >= hour:
+        span = f"{year}-{month:02}-{day:02} {hour:02}:{minute:02}{found[7]}"
+        return [Unclear(f'Is "{found[7]}" the end or a UTC offset? Write "{span}", or add seconds before an offset.')]
     parts: list[Part] = [Date(day, month, year), ClockTime(hour, minute, True, second)]
     return [*parts, fixed_zone(found[7])] if found[7] else parts
 
