@@ -103,7 +103,7 @@ async def open_app(home: Home, settings: Settings) -> AsyncIterator[App]:
         prose = Prose(model, notes, ProseStore(records, clock), feed)
         fixes = Fixes(sources, gateway, ledger.proposals, settings.me, clock)
         briefings = Briefings(sources, fixes, prose, feed, settings.me, clock)
-        unattended = Unattended(settings, records, runs, gateway, None, secrets, clock)
+        unattended = Unattended(settings, records, feed, runs, gateway, None, secrets, clock)
         await unattended.open(sources, briefings)
         writables |= {"reminders": unattended.reminders.writable, "jobs": unattended.agent_jobs.writable}
 

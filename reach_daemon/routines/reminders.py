@@ -14,11 +14,12 @@ from reach_daemon.gateway.tool import Arguments, Tool, WriteTool
 from reach_daemon.routines.notifying.outbox import Outbox
 from reach_daemon.routines.records import RecordSource
 from reach_daemon.store.database import new_id
+from reach_daemon.store.feed import Feed
 from reach_daemon.store.plans import Plan
 from reach_daemon.store.reminders import ReminderStore
 from reach_daemon.toolbox.matching import pick
 from reach_daemon.toolbox.times import asking, spell
-from reach_daemon.wire.runs import Reminder
+from reach_daemon.wire.runs import Reminder, Update
 from reach_schedules.driver import Driver
 from reach_schedules.reading import read_moment
 
@@ -33,9 +34,10 @@ class Remind(Arguments):
 
 
 class Reminders:
-    def __init__(self, store: ReminderStore, outbox: Outbox, me: Me, clock: Clock) -> None:
+    def __init__(self, store: ReminderStore, outbox: Outbox, feed: Feed, me: Me, clock: Clock) -> None:
         self._store = store
         self._outbox = outbox
+        self._feed = feed
         self._me = me
         self._clock = clock
         self._driver = Driver(self.check)
@@ -70,6 +72,7 @@ class Reminders:
                     await self._store.save(reminder.model_copy(update={"fired": self._clock.now()}))
                     body = f"{reminder.text}\n(due {spell(reminder.due)})" if late else reminder.text
                     await self._outbox.post("Reminder", body, urgent=not late)
+                    await self._feed.publish(Update(kind="reminder", data=reminder.as_json()))
         return reminder.due if reminder else None
 
     async def _plan(self, arguments: Remind) -> Plan:

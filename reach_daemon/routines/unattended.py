@@ -18,6 +18,7 @@ from reach_daemon.routines.routine import Routine, Watch, same_day, within_days
 from reach_daemon.routines.watches import MEETINGS, ConflictWatch, MeetingPreparation
 from reach_daemon.sources.combined import Sources
 from reach_daemon.store.database import Database
+from reach_daemon.store.feed import Feed
 from reach_daemon.store.jobs import JobStore
 from reach_daemon.store.outbox import OutboxStore
 from reach_daemon.store.proposals import ProposalStore
@@ -34,6 +35,7 @@ class Unattended:
         self,
         settings: Settings,
         records: Database,
+        feed: Feed,
         runs: RunStore,
         gateway: Gateway,
         chat: Any,
@@ -48,7 +50,7 @@ class Unattended:
         self._outbox_store = OutboxStore(records, clock)
         self._reminder_store = ReminderStore(records, clock)
         self.outbox = Outbox(settings.notifications, self._outbox_store, secrets, clock)
-        self.reminders = Reminders(self._reminder_store, self.outbox, settings.me, clock)
+        self.reminders = Reminders(self._reminder_store, self.outbox, feed, settings.me, clock)
         self.jobs = Jobs(self._job_store, runs, self.outbox.post, clock)
         self.agent_jobs = AgentJobs(self.jobs, self._job_store, gateway, chat, clock)
 

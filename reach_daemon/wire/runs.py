@@ -124,7 +124,10 @@ class Synced(Shape):
 class Update(Shape):
     """One server-sent event. Those with an id are stored, and sent again to a client that missed them."""
 
-    kind: Literal["proposal", "run", "briefing", "sources", "indexing", "conversation", "reset"]
+    kind: Literal["proposal", "run", "briefing", "sources", "indexing", "conversation", "reminder", "reset"]
     data: dict[str, Any] = {}
-    """A `Proposal`, a `Run`, `{date}`, `{source}`, an `Indexing` or `{id}`. After "reset", read everything again."""
+    """A `Proposal`, a `Run`, `{date}`, `{source}`, an `Indexing`, `{id}` or a `Reminder` that has just rung.
+
+    After "reset", read everything again.
+    """
     id: int | None = None

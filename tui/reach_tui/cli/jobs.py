@@ -55,7 +55,7 @@ def run(name: Name, as_json: Json = False) -> None:
             ended = out.client.run_job(name)
         failed = ended.status in ("failed", "cancelled")
         failure = ReachError(ended.output or "The run was cancelled.") if failed else None
-        out.show(ended, lambda _: failure or _draw_result(ended), failure)
+        out.show(ended, lambda _: None if failed else _draw_result(ended), failure)
 
 
 @jobs.command(epilog=examples("reach jobs pause briefing"))
