@@ -9,8 +9,10 @@ from dataclasses import dataclass
 from starlette.applications import Starlette
 
 from reach_connectors.patches import Writable
+from reach_daemon.agent.chat import Chat
 from reach_daemon.api import briefing as briefing_api
 from reach_daemon.api import calls as calls_api
+from reach_daemon.api import chat as chat_api
 from reach_daemon.api import inbox as inbox_api
 from reach_daemon.api import jobs as jobs_api
 from reach_daemon.api import state as state_api
@@ -43,6 +45,7 @@ from reach_daemon.store.prose import ProseStore
 from reach_daemon.store.requests import RequestStore
 from reach_daemon.store.runs import RunStore
 from reach_daemon.toolbox.events import event_tools
+from reach_daemon.toolbox.lookup import lookup_tool
 from reach_daemon.toolbox.notes import note_tools
 from reach_daemon.toolbox.todos import todo_tools
 
@@ -62,6 +65,8 @@ class App:
     inbox: Inbox
     audit: AuditLog
     runs: RunStore
+    model: ModelAccess
+    chat: Chat
     briefings: Briefings
     unattended: Unattended
     state: state_api.State
@@ -99,11 +104,14 @@ async def open_app(home: Home, settings: Settings) -> AsyncIterator[App]:
         inbox = Inbox(ledger, planner, writer, clock)
         gateway = Gateway(registry, planner, ledger, inbox, audit, settings.rules)
         gateway.register(*event_tools(calendars, settings, clock), *todo_tools(todos, clock), *note_tools(notes))
+        gateway.register(lookup_tool(calendars, clock))
+        chat = Chat(records, feed, runs, gateway, inbox, model, clock)
+        await chat.recover()
 
         prose = Prose(model, notes, ProseStore(records, clock), feed)
         fixes = Fixes(sources, gateway, ledger.proposals, settings.me, clock)
         briefings = Briefings(sources, fixes, prose, feed, settings.me, clock)
-        unattended = Unattended(settings, records, feed, runs, gateway, None, secrets, clock)
+        unattended = Unattended(settings, records, feed, runs, gateway, chat, secrets, clock)
         await unattended.open(sources, briefings)
         writables |= {"reminders": unattended.reminders.writable, "jobs": unattended.agent_jobs.writable}
 
@@ -112,18 +120,21 @@ async def open_app(home: Home, settings: Settings) -> AsyncIterator[App]:
             calls_api.routes(gateway, Repeats(gateway, requests), audit),
             state_api.routes(state),
             inbox_api.routes(inbox),
+            chat_api.routes(chat),
             briefing_api.routes(briefings),
             jobs_api.routes(unattended, runs),
         )
         chores: list[Work] = [feed.prune, requests.prune, lambda: audit.expire_details(settings.audit.detail_days)]
         background: list[Work] = [calendars.run, notes.run, todos.run, model.run, inbox.run, lambda: _tidy(chores)]
         chores.append(unattended.prune)
-        background += [unattended.jobs.run, unattended.reminders.run, unattended.outbox.run]
+        background += [chat.run, unattended.jobs.run, unattended.reminders.run, unattended.outbox.run]
 
         stack.callback(feed.close)
         stack.push_async_callback(prose.close)
         stack.push_async_callback(_stop, [asyncio.create_task(_keep_up(work)) for work in background])
-        yield App(settings, secrets, sources, gateway, inbox, audit, runs, briefings, unattended, state, api)
+        yield App(
+            settings, secrets, sources, gateway, inbox, audit, runs, model, chat, briefings, unattended, state, api
+        )
 
 
 async def _keep_up(work: Work) -> None:

@@ -106,6 +106,11 @@ OCCASIONAL = {
         "push the report task to monday",
         {"todo": "report", "due": "monday"},
     ),
+    "edit_event": Occasional(
+        pattern(r"\b(?:rename|retitle|call it|location|room|longer|shorter|extend|shorten)\b|改名|地点"),
+        "rename the vet visit to vaccination",
+        {"event": "vet visit", "title": "vaccination"},
+    ),
     "read_note": Occasional(
         pattern(r"\b(?:read|open|show|summari[sz]e)\b.*(?:\bnote\b|\.md\b)|(?:打开|总结).*笔记"),
         "open the garden note",
@@ -128,6 +133,7 @@ def extras(tools: list[ToolInfo], request: Request, just_used: set[str | None]) 
 
     cued = [tool for tool in tools if tool.name in OCCASIONAL and OCCASIONAL[tool.name].cue.search(request.head)]
     again = [tool for tool in others if tool.name in just_used and not fit(tool)]
+    cued = [tool for tool in cued if tool.level == "read" or not request.only_asks]
     return [*cued, *sorted(filter(fit, others), key=fit, reverse=True), *again][:MOST_EXTRAS]
 
 

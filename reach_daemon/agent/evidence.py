@@ -14,8 +14,8 @@ QUOTE_TOKENS = 120
 NOT_IN_NOTES = "Your notes do not say."
 
 _DONE = (
-    r"(?:added|created|scheduled|rescheduled|booked|moved|changed|updated|cancell?ed|deleted|removed|marked|completed"
-    r"|ticked|saved|noted|appended|sent|set|put|made|written|recorded|approved|applied|proposed|done)"
+    r"(?:added|created|scheduled|rescheduled|booked|moved|changed|updated|cancell?ed|deleted|removed|marked"
+    r"|completed|ticked|saved|noted|appended|sent|set|put|made|written|recorded|approved|applied|proposed|done)"
 )
 CLAIM = pattern(
     rf"\b(?:i|we)(?:['’]ve| have| just| already| now| also| successfully| went ahead and)* {_DONE}\b"

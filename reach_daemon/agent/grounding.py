@@ -15,6 +15,7 @@ from reach_daemon.agent.turn import Turn
 from reach_daemon.agent.words import HAN, cover, numbers, shared, terms
 from reach_daemon.errors import Ambiguous, InvalidArguments, NotAllowed
 from reach_daemon.models.protocol import Call
+from reach_daemon.toolbox.events_wording import phrase_for
 from reach_daemon.toolbox.times import resolve_days, resolve_due, resolve_when
 from reach_daemon.wire.calls import Proposal, Result
 from reach_daemon.wire.days import Event
@@ -176,7 +177,7 @@ class Grounding:
             return Call(old.tool, {**old.arguments, key: when})
         new = resolve_when(when, self.now, event.start, about=event.title)
         end = new.end or (new.start + (event.end - event.start) if type(new.start) is type(event.start) else None)  # type: ignore[operator]
-        span = f"{new.start.isoformat()} to {end.isoformat()}" if isinstance(end, datetime) else new.start.isoformat()
+        span = phrase_for(new.start, end)
         return Call(old.tool, {**{k: v for k, v in old.arguments.items() if k != "minutes"}, "when": span})
 
     async def _doubt_twin(self, title: str) -> None:
@@ -199,7 +200,7 @@ class Grounding:
         length = timing.joined(phrase for phrase in find_phrases(self._text) if phrase.kinds == {"length"}) or "1 hour"
         lasts = resolve_days(f"today {length}", self.now).length or timedelta(hours=1)
         start = event.end if after else event.start - lasts
-        return f"{start.isoformat()} to {(start + lasts).isoformat()}"
+        return phrase_for(start, start + lasts)
 
     def _time(self, given: str | None, resolve: Callable[[str], object], title: str = "") -> str:
         if given and self._from_material(given) and timing.resolves(resolve, given):

@@ -11,7 +11,6 @@ from reach_daemon.wire.days import Event, Slot, Todo
 from reach_schedules.phrases import spell, spell_length
 
 SUMMARY_TOKENS = 120
-DESCRIPTION_CHARACTERS = 200
 LISTS = ("agenda", "find_event", "free_slots", "list_todos")
 """The tools whose results are an answer as they stand."""
 
@@ -77,7 +76,7 @@ def _event(event: Event, detailed: bool) -> str:
         event.location,
         people and f"with {', '.join(people)}{more}",
         event.declined and "declined",
-        detailed and event.description[:DESCRIPTION_CHARACTERS],
+        detailed and event.description,
     )
     said = "; ".join(fact for fact in facts if isinstance(fact, str) and fact)
     return " ".join((f"{event.title} ({said})" if said else event.title).split())

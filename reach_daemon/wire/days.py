@@ -19,6 +19,8 @@ class Event(Shape):
     own: bool = True
     declined: bool = False
     writable: bool = True
+    description: str = ""
+    """Its beginning only."""
 
 
 class Conflict(Shape):

@@ -123,6 +123,7 @@ class Calendar:
                 end=end,
                 busy=self.busy and takes_time and not (details.transparent or details.declined),
                 location=details.location,
+                description=details.description,
                 attendees=details.attendees,
                 own=details.own,
                 declined=details.declined,

@@ -18,6 +18,8 @@ from reach_connectors.calendars.zones import Zones
 FAULTS = (ValueError, OverflowError)
 """What reading a broken item raises."""
 
+DESCRIPTION_CHARACTERS = 200
+
 
 @dataclass(frozen=True)
 class Viewer:
@@ -32,6 +34,7 @@ class Details:
 
     title: str
     location: str
+    description: str
     attendees: tuple[str, ...]
     own: bool
     declined: bool
@@ -142,6 +145,7 @@ def _details(component: Component, zones: Zones, viewer: Viewer) -> Details:
     return Details(
         title=component.text("SUMMARY").strip() or "(no title)",
         location=component.text("LOCATION").strip(),
+        description=component.text("DESCRIPTION").strip()[:DESCRIPTION_CHARACTERS],
         attendees=tuple(dict.fromkeys(_address(line.value) for line in others)),
         own=own,
         declined=any(line.parameters.get("PARTSTAT", "").upper() == "DECLINED" for line in mine),

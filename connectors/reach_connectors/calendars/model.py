@@ -33,6 +33,8 @@ class Occurrence:
     """False when someone else organises it."""
     declined: bool = False
     writable: bool = True
+    description: str = ""
+    """Its beginning only."""
 
     @property
     def all_day(self) -> bool:
