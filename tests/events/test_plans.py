@@ -1,3 +1,5 @@
+import time_machine
+
 from reach_daemon.gateway.tool import Caller
 from tests.support.app import ics, propose, starts
 
@@ -92,3 +94,23 @@ async def test_an_edit_changes_title_place_and_length(app):
     assert (await refusal(app, "edit_event", event="hygienist")).error.code == "invalid_arguments"
     longer = await propose(app, "edit_event", event="search review", minutes=75)
     assert 'Clashes with "Lunch"' in longer.warnings[0]
+
+
+async def test_an_event_becomes_all_day_and_timed_again(app):
+    for when, spelled in [
+        ("friday all day", "Friday 12 March 2027, all day"),
+        ("a day later", "Saturday 13 March 2027, all day"),
+        ("2-4pm", "Saturday 13 March 2027, 14:00–16:00"),
+    ]:
+        proposal = await propose(app, "move_event", event="dentist", when=when)
+        again = await app.inbox.edit(proposal.id, {"scope": "this"})
+        assert proposal.summary == again.summary == f'Move "Dentist" to {spelled}'
+        assert (await app.inbox.approve(again.id)).status == "applied"
+    assert ("Dentist", "0313T1400") in await starts(app)
+
+
+async def test_a_proposal_expires_when_its_time_comes(app):
+    proposal = await propose(app, "add_event", title="Run", when="in 20 minutes")
+    with time_machine.travel(proposal.event_after.end.timestamp()):
+        await app.inbox.expire()
+    assert (await app.inbox.get(proposal.id)).status == "expired"
