@@ -41,7 +41,7 @@ def restore(home: Home, source: Path) -> Backup:
         with launch.stopped(home):
             previous = _keep_present(home)
             _swap(home, folder)
-    return Backup(path=str(source), previous=previous and str(previous))
+    return Backup(path=str(source), previous=str(previous) if previous else None)
 
 
 def _other_files(home: Home) -> dict[str, Path]:

@@ -131,7 +131,7 @@ def calendar_entry(typed: str) -> dict[str, str]:
     if "://" not in typed:
         if (path := typed_path(typed)).exists():
             return {"path": _portable(path)}
-        if typed.endswith(".ics") or not re.match(r"[\w-]+(\.[\w-]+)+(:\d+)?(/|$)", typed):
+        if re.fullmatch(r"[^/]*\.ics", typed) or not re.match(r"[\w-]+(\.[\w-]+)+(:\d+)?(/|$)", typed):
             raise NotFound(f"{path} does not exist. Give a folder, an .ics file, or an address with https://.")
         typed = f"https://{typed}"
     try:

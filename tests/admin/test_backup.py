@@ -63,9 +63,8 @@ def test_an_unwritten_approval_comes_back_as_a_question(idle):
     record = '{"status": "approved", "journal": {"done": []}}'
     sql(idle.records, f"INSERT INTO proposals (id, status, writing, record) VALUES ('a', 'approved', 1, '{record}')")
     restore(idle, Path(back_up(idle).path))
-    assert sql(idle.records, "SELECT status, writing, json_extract(record, '$.journal') FROM proposals") == [
-        ("pending", 0, None)
-    ]
+    found = sql(idle.records, "SELECT status, writing, json_extract(record, '$.journal') FROM proposals")
+    assert found == [("pending", 0, None)]
 
 
 def test_a_backup_never_replaces_a_file(idle, tmp_path):

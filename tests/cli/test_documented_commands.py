@@ -1,6 +1,7 @@
 import re
 import shlex
 from importlib import import_module
+from itertools import takewhile
 from pathlib import Path
 
 import pytest
@@ -11,6 +12,7 @@ from reach_tui.cli.main import MODULES, build
 ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 REACH = typer.main.get_command(build())
+QUOTED = re.compile("'[^']*'|\"[^\"]*\"")
 MENTION = re.compile(r"`reach ([^`\n]+)`|^ *(?:\$ )?(?:\.venv/bin/)?reach ([^\n]+)", re.MULTILINE)
 
 
@@ -21,22 +23,16 @@ def commands(command=REACH, path=()):
 
 
 def unknown_words(mention):
-    """Follows each subcommand, and each of the choices in `start|stop`, and checks the options."""
-    words = re.split(r" (?:\||&&|#|<|>) ", re.sub(r"""'[^']*'|"[^"]*\"""", "TEXT", mention))[0].split()
+    """Follows the subcommands, with each of the choices in `start|stop`, and then checks the options."""
+    line = re.split(r" (?:\||&&|#|<|>) |  ", QUOTED.sub("TEXT", mention))[0].replace("\\|", "|")
     reached, unknown = [REACH], []
-    for word in words:
-        for choice in (choices := word.strip("[]").replace("\\|", "|").split("|")):
-            if re.match(r"--?[a-z]", choice):
-                known = {
-                    name for one in reached for option in one.params for name in option.opts + option.secondary_opts
-                }
-                unknown += [choice] * (choice.partition("=")[0] not in {*known, "--help", "-h"})
-        if word.startswith(("-", "[")):
-            words[:] = [word if word.startswith(("-", "[")) else "VALUE" for word in words]
-        elif word.islower() and all(hasattr(one, "commands") for one in reached):
-            unknown += [choice for one in reached for choice in choices if choice not in one.commands]
-            reached = [one.commands[choice] for one in reached for choice in choices if choice in one.commands]
-    return unknown
+    for word in takewhile(lambda word: word[0].islower(), line.split()):
+        if all(hasattr(one, "commands") for one in reached):
+            choices = [(one, name) for one in reached for name in word.split("|")]
+            unknown += [name for one, name in choices if name not in one.commands]
+            reached = [one.commands[name] for one, name in choices if name in one.commands]
+    known = {name for one in reached for option in one.params for name in option.opts + option.secondary_opts}
+    return unknown + [name for name in re.findall(r"(?<![\w-])--[a-z-]+", line) if name not in {*known, "--help"}]
 
 
 def test_the_check_finds_commands_and_options_that_do_not_exist():

@@ -35,7 +35,7 @@ def verify(as_json: Json = False) -> None:
         with out.waiting("Checking the audit"):
             verdict = out.client.verify_audit()
         broken = None if verdict.intact else ReachError(verdict.message)
-        out.show(verdict, lambda _: broken or say(verdict.message), broken)
+        out.show(verdict, lambda _: None if broken else say(verdict.message), broken)
 
 
 def draw_audit(found: Audit) -> None:

@@ -39,7 +39,7 @@ def doctor(as_json: Json = False) -> None:
                 draw_check(check)
         faulty = ", ".join(dict.fromkeys(check.name for check in checks if check.status == "fault"))
         error = ReachError(f"Needs fixing: {faulty}.") if faulty else None
-        out.show(Checkup(healthy=not faulty, checks=checks), lambda _: error or say("No fault was found."), error)
+        out.show(Checkup(healthy=not faulty, checks=checks), lambda _: None if error else say("No fault."), error)
 
 
 @service.command()

@@ -84,7 +84,7 @@ def init(
                     raise
                 draft.go_without_model(error)
         previous = draft.save()
-        done = SetUp(settings=str(home.settings), checks=draft.checks, previous=previous and str(previous))
+        done = SetUp(settings=str(home.settings), checks=draft.checks, previous=str(previous) if previous else None)
         if not as_json:
             _draw_saved(done, shown)
         with out.waiting("Reading your sources"):

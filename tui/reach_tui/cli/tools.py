@@ -46,7 +46,8 @@ def call(
     with reporting(as_json, Result, status="error", summary="", truncated=False) as out:
         with out.waiting(f"Calling {tool}"):
             result = out.client.call(tool, parse_arguments(arguments), request_id=request_id, profile=profile)
-        out.show(result, _draw_result, result.error and from_code(result.error.code, result.error.message))
+        error = from_code(result.error.code, result.error.message) if result.error else None
+        out.show(result, _draw_result, error)
 
 
 def _draw_tools(found: Tools) -> None:

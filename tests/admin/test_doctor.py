@@ -1,0 +1,50 @@
+import pytest
+
+from reach_daemon.admin.doctor import examine
+from reach_daemon.sdk import Client
+from tests.support.dav import PASSWORD
+
+BROKEN_EVENT = "BEGIN:VCALENDAR\nBEGIN:VEVENT\nUID:odd\nDTSTART:soon\nEND:VEVENT\nEND:VCALENDAR\n"
+
+
+def checks(home):
+    with Client(home.paths) as client:
+        return {check.name: check for check in examine(client)}
+
+
+def test_a_sound_home_passes_and_a_damaged_cache_is_rebuilt(home, dav):
+    home.configure(dav.settings(dav.url) + '[[notes]]\npath = "notes"')
+    home.write("notes/a.md", "A note")
+    home.write("data/cache.db", b"garbage" * 1000)
+    report = home.json("doctor")
+    found = {check["name"]: check["status"] for check in report["checks"]}
+    assert report["healthy"]
+    assert found["cache"] == "warning"
+    assert {found[name] for name in ("settings", "database", "calendar", "notes", "index", "scheduler")} == {"ok"}
+
+
+def test_each_source_is_judged_alone_and_each_fault_has_a_fix(home, dav):
+    refused = dav.settings(dav.url).replace(PASSWORD, "wrong")
+    home.configure(refused + '[[calendars]]\npath = "own"\n[[notes]]\npath = "gone"\n[[todos]]\npath = "todo.txt"')
+    home.write("own/odd.ics", BROKEN_EVENT)
+    home.write("todo.txt", "Buy milk\n")
+    report = home.json("doctor", status=1)
+    sources = [check for check in report["checks"] if check["name"] in ("calendar", "notes", "todos", "sources")]
+    assert [check["status"] for check in sources] == ["fault", "warning", "fault", "ok"]
+    assert all(check["fix"] for check in sources[:3])
+    assert "odd" in sources[1]["message"]
+    assert report["error"]["message"] == "Needs fixing: calendar, notes."
+
+
+@pytest.mark.parametrize(
+    ("file", "content", "name", "advice"),
+    [
+        ("reach.toml", "timezon = 'UTC'", "settings", 'did you mean "timezone"?'),
+        ("data/reach.db", "garbage" * 1000, "database", "reach restore"),
+    ],
+)
+def test_what_keeps_the_daemon_from_starting_is_found_without_it(home, file, content, name, advice):
+    home.write(file, content)
+    fault = checks(home)[name]
+    assert (fault.status, advice in fault.message) == ("fault", True)
+    assert home.pid is None

@@ -1,0 +1,136 @@
+import json
+import tomllib
+from pathlib import Path
+
+import pytest
+
+from reach_daemon.admin.discovery import find_vaults
+from reach_daemon.admin.setup import Draft, calendar_entry, typed_path
+from reach_daemon.errors import ReachError
+from tests.support.dav import PASSWORD, USERNAME
+from tests.support.terminal import Terminal
+
+FILE_KEYRING = """
+from pathlib import Path
+from keyring.backend import KeyringBackend
+
+class Keyring(KeyringBackend):
+    priority = 1
+
+    def get_password(self, service, name):
+        file = Path(__file__).with_name(f"{service}.{name}")
+        return file.read_text() if file.exists() else None
+
+    def set_password(self, service, name, value):
+        Path(__file__).with_name(f"{service}.{name}").write_text(value)
+"""
+
+
+@pytest.fixture
+def new(home):
+    """A person with a vault, no settings and no keyring."""
+    home.paths.settings.unlink()
+    home.write("user/My vault/.obsidian/app.json", "{}")
+    home.write("user/My vault/plan.md", "- [ ] Water the plants\n")
+    user = str(home.folder / "user")
+    home.env |= {"HOME": user, "XDG_CONFIG_HOME": user, "PYTHON_KEYRING_BACKEND": "keyring.backends.fail.Keyring"}
+    return home
+
+
+def saved(home):
+    return tomllib.loads(home.paths.settings.read_text())
+
+
+def test_flags_alone_lead_to_the_first_briefing_with_the_password_in_the_keyring(new, dav):
+    keyring = new.write("keyring/filekeyring.py", FILE_KEYRING).parent
+    new.env |= {"PYTHONPATH": str(keyring), "PYTHON_KEYRING_BACKEND": "filekeyring.Keyring"}
+    account = ["--calendar", dav.url, "--username", USERNAME, "--password", "-"]
+    done = new.run("init", "--yes", "--no-model", "--name", 'Sam "李" Lee', *account, "--json", input=PASSWORD + "\n")
+
+    briefing = json.loads(done.stdout)["briefing"]
+    assert [event["title"] for event in briefing["events"]] == ["Standup"]
+    assert saved(new)["notes"] == [{"path": "~/My vault"}]
+    assert saved(new)["me"]["names"] == ['Sam "李" Lee']
+    assert saved(new)["calendars"][0]["password"].startswith("keyring:")
+    assert PASSWORD not in new.paths.settings.read_text() + done.stdout + done.stderr
+
+
+def test_the_questions_try_each_answer_and_ask_again(new, dav):
+    with Terminal(new, "init", "--no-model") as terminal:
+        terminal.answer("My vault? [Y/n]")
+        terminal.expect("1 note in")
+        terminal.answer("Another one:", "~/nowhere")
+        terminal.expect("is not a folder")
+        terminal.answer("Another one:")
+        terminal.expect("Nextcloud")
+        terminal.answer("Calendar address or path:", dav.url)
+        terminal.answer("User name:", USERNAME)
+        terminal.answer("cmd:COMMAND:", "a wrong one")
+        terminal.answer("readable by you alone? [Y/n]")
+        terminal.answer("Enter for another address:", PASSWORD)
+        terminal.expect("events in the next 30 days")
+        for question in ("Another one:", "todo.txt:", "name in notes:", "e-mail address:"):
+            terminal.answer(question)
+        terminal.expect("Standup")
+        terminal.expect("`reach` opens the app")
+    [secret] = (new.paths.data / "secrets").iterdir()
+    assert (secret.read_text(), secret.stat().st_mode & 0o777) == (PASSWORD + "\n", 0o600)
+    assert PASSWORD.encode() not in terminal.shown + new.paths.settings.read_bytes()
+
+
+def test_settings_are_replaced_only_on_request_and_a_copy_is_kept(new):
+    new.write("reach.toml", "# mine\n")
+    assert "--force" in new.json("init", "--no-model", status=1)["error"]["message"]
+    assert new.paths.settings.read_text() == "# mine\n"
+    assert Path(new.json("init", "--no-model", "--force")["previous"]).read_text() == "# mine\n"
+    assert saved(new) == {"model": {"provider": "none"}}
+
+
+@pytest.mark.parametrize(
+    ("password", "status", "advice"),
+    [("cmd:echo wrong", 1, "password"), ("hunter2", 2, "env:NAME"), ("-", 1, "no keyring")],
+)
+def test_a_password_that_cannot_be_used_saves_nothing(new, dav, password, status, advice):
+    done = new.run(
+        "init", "--no-model", "--calendar", dav.url, "--username", USERNAME, "--password", password, input="x"
+    )
+    assert (done.returncode, advice in done.stderr) == (status, True), done.stderr
+    assert not new.paths.settings.exists()
+
+
+def test_a_zone_that_does_not_exist_gets_the_nearest(home):
+    with pytest.raises(ReachError, match="Europe/Berlin"):
+        Draft(home.paths).set_person([], [], "berlin")
+
+
+def test_vaults_that_obsidian_knows_come_first_the_last_opened_leading(tmp_path, monkeypatch):
+    monkeypatch.delenv("XDG_CONFIG_HOME", raising=False)
+    old, recent, nearby = (tmp_path / name for name in ("deep/down/old", "deep/down/最近", "Documents/nearby"))
+    for vault in (old, recent, nearby, tmp_path / ".Trash/binned"):
+        (vault / ".obsidian").mkdir(parents=True)
+    known = [(old, 1), (recent, 2), (tmp_path / "gone", 3)]
+    (registry := tmp_path / ".config/obsidian/obsidian.json").parent.mkdir(parents=True)
+    registry.write_text(json.dumps({"vaults": {ts: {"path": str(path), "ts": ts} for path, ts in known}}))
+    assert find_vaults(tmp_path) == [recent, old, nearby]
+    registry.write_text("[")
+    assert find_vaults(tmp_path) == [nearby]
+
+
+@pytest.mark.parametrize(
+    ("typed", "entry"),
+    [
+        (" https://dav.example.org/ ", {"url": "https://dav.example.org/"}),
+        ("cloud.example.org/remote.php/dav", {"url": "https://cloud.example.org/remote.php/dav"}),
+        ("https://example.org/private-1/basic.ics", {"subscribe": "https://example.org/private-1/basic.ics"}),
+        ("example.org/holidays.ics", {"subscribe": "https://example.org/holidays.ics"}),
+        ("webcal://example.org/feed", {"subscribe": "webcal://example.org/feed"}),
+    ],
+)
+def test_an_address_is_told_from_a_subscription(typed, entry):
+    assert calendar_entry(typed) == entry
+
+
+@pytest.mark.parametrize("typed", ["{}/My notes", "'{}/My notes' ", '"{}/My notes"', "{}/My\\ notes"])
+def test_a_folder_may_be_dropped_on_the_terminal(tmp_path, typed):
+    (tmp_path / "My notes").mkdir()
+    assert typed_path(typed.format(tmp_path)) == tmp_path / "My notes"
