@@ -37,7 +37,7 @@ from reach_daemon.wire.runs import Indexing
 log = logging.getLogger(__name__)
 
 WAIT_SECONDS = 20
-"""How long a read waits for the index. Well inside the time that a tool is given."""
+"""How long a read waits for the index, unless the backlog is large: then it waits only for a glance."""
 LARGE_BACKLOG = 2000
 GLANCE_SECONDS = 1
 MOST_MEETINGS = 50
@@ -152,10 +152,10 @@ class Notes:
     async def _wait(self, state: asyncio.Event) -> None:
         self._indexer.start()
         for _ in range(int(WAIT_SECONDS / GLANCE_SECONDS)):
-            if state.is_set():
-                return
             with suppress(TimeoutError):
-                await asyncio.wait_for(state.wait(), GLANCE_SECONDS)
+                async with asyncio.timeout(GLANCE_SECONDS):
+                    await state.wait()
+                return
             if self.indexing and self.indexing.total > LARGE_BACKLOG:
                 return
 
