@@ -1,12 +1,13 @@
 """The terminal app: it routes keys to actions, and the daemon's updates to the view that is showing."""
 
 import asyncio
+import gc
 import re
 from collections.abc import Awaitable
-from contextlib import suppress
 from functools import partialmethod
 from importlib import import_module
 from inspect import isawaitable
+from typing import TYPE_CHECKING
 
 from textual import events
 from textual.app import App, ComposeResult
@@ -15,14 +16,18 @@ from textual.timer import Timer
 from textual.widgets import Static
 
 from reach_daemon.errors import ReachError
-from reach_daemon.sdk import Client, launch
+from reach_daemon.wire.runs import Status
 from reach_tui.actions import Keymap, Offer
+from reach_tui.glance import Glance
 from reach_tui.link import Link, off_loop
 from reach_tui.text import plain
 from reach_tui.themes import BAD, DARK, GOOD, LIGHT
 from reach_tui.widgets.bars import Bar, Hints, StatusLine, Tabs
 from reach_tui.widgets.lines import words
 from reach_tui.widgets.view import InApp, View
+
+if TYPE_CHECKING:
+    from reach_daemon.sdk import Client
 
 BATCH_SECONDS = 0.05
 STATUS_SECONDS = 10
@@ -36,15 +41,15 @@ class ReachApp(App[None]):
     AUTO_FOCUS = None
     HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (110, "-wide")]
 
-    def __init__(self, client: Client) -> None:
+    def __init__(self, client: "Client | Glance") -> None:
         super().__init__()
-        self.link = Link(client, self._heard)
+        self.glance = client if isinstance(client, Glance) else Glance(client.home)
+        self.link = Link(client.home, self._heard)
         self.keymap = Keymap({})
         self.view_name = "today"
         self.views: dict[str, View] = {}
         self.last_applied: list[str] = []
         """The proposals of the person's last approval, for an undo."""
-        self._client = client
         self._news: set[str] = set()
         self._settings: tuple[str | None, dict[str, str]] = (None, {})
         self._banner = Static(id="banner")
@@ -54,9 +59,9 @@ class ReachApp(App[None]):
         self.register_theme(LIGHT)
         self.theme = DARK.name
 
-    async def on_load(self) -> None:
-        with suppress(ReachError):  # `Link.follow` reports a daemon that is gone
-            self.link.take_status(await off_loop(self._client.status))
+    def on_load(self) -> None:
+        if answer := self.glance.answer("status"):
+            self.link.take_status(Status.model_validate_json(answer))
         self._apply_settings()
 
     def compose(self) -> ComposeResult:
@@ -64,8 +69,22 @@ class ReachApp(App[None]):
 
     async def on_mount(self) -> None:
         await self.show("today")
-        self.attempt(self.link.follow())
+
+    def on_ready(self) -> None:
+        self.call_after_refresh(self._painted)
+
+    def _painted(self) -> None:
+        if not gc.isenabled():
+            gc.freeze()
+            gc.enable()
+        self.attempt(self._connect())
         self.set_interval(STATUS_SECONDS, lambda: self.attempt(self.link.read_status()))
+
+    async def _connect(self) -> None:
+        try:
+            await off_loop(self.link.start_daemon)
+        finally:
+            self.attempt(self.link.follow())
 
     # Keys
 
@@ -243,7 +262,7 @@ class ReachApp(App[None]):
     def do_sync(self) -> None:
         async def sync() -> None:
             if self.link.gone:
-                await off_loop(launch.start, self._client.home)
+                await off_loop(self.link.start_daemon)
             problems = (await off_loop(self.link.client.sync)).problems
             self.tell(" ".join(f"{each.source}: {each.message}" for each in problems) or "Synced.", good=not problems)
             await self.link.read_status()

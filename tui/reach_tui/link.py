@@ -7,13 +7,17 @@ from collections.abc import Callable
 from concurrent.futures import Future
 from contextlib import suppress
 from datetime import date, datetime, timedelta
-from typing import ParamSpec, TypeVar
+from functools import cached_property
+from typing import TYPE_CHECKING, ParamSpec, TypeVar
 
 from reach_daemon.errors import ReachError
-from reach_daemon.sdk import Client
+from reach_daemon.paths import Home
 from reach_daemon.wire.calls import Proposal, ToolInfo
 from reach_daemon.wire.days import Agenda
 from reach_daemon.wire.runs import Indexing, Status, Update
+
+if TYPE_CHECKING:
+    from reach_daemon.sdk import Client
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -23,8 +27,8 @@ HISTORY = 1000
 """How many of the newest proposals the history reaches back over."""
 
 
-def begin(work: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> Future[T]:
-    """Start a blocking call. Unlike an executor's thread, one that waits for a slow model does not delay the exit."""
+async def off_loop(work: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
+    """Make a blocking call. Unlike an executor's thread, one that waits for a slow model does not delay the exit."""
     future: Future[T] = Future()
     future.set_running_or_notify_cancel()
 
@@ -35,18 +39,17 @@ def begin(work: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> Future[T]:
             future.set_exception(error)
 
     threading.Thread(target=run, daemon=True).start()
-    return future
-
-
-async def off_loop(work: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
-    return await asyncio.wrap_future(begin(work, *args, **kwargs))
+    return await asyncio.wrap_future(future)
 
 
 class Link:
-    """Tells `changed` of each kind of update, and of "status" and "days". Never starts a daemon by itself."""
+    """Tells `changed` of each kind of update, and of "status" and "days".
 
-    def __init__(self, client: Client, changed: Callable[[str], None]) -> None:
-        self.client = Client(client.home, start=False)
+    A daemon that goes away is not started again unasked: the person may have stopped it.
+    """
+
+    def __init__(self, home: Home, changed: Callable[[str], None]) -> None:
+        self._home = home
         self.status = Status(running=False)
         self.gone = False
         self.loaded = False
@@ -58,6 +61,18 @@ class Link:
         self._agendas: dict[date, Agenda] = {}
         self._tools: dict[str, ToolInfo] = {}
 
+    @cached_property
+    def client(self) -> "Client":
+        from reach_daemon.sdk import Client
+
+        return Client(self._home, start=False)
+
+    def start_daemon(self) -> None:
+        """Blocks until one answers. Also imports the SDK, so that the loop need not."""
+        from reach_daemon.sdk import launch
+
+        launch.start(self._home)
+
     def now(self) -> datetime:
         """By the daemon's clock and zone."""
         if self.status.now is None:
@@ -66,11 +81,11 @@ class Link:
 
     def take_status(self, status: Status) -> None:
         self.status, self._heard = status, time.monotonic()
-        self._changed("status")
 
     async def read_status(self) -> None:
         with suppress(ReachError):  # `follow` reports a daemon that is gone
             self.take_status(await off_loop(self.client.status))
+            self._changed("status")
 
     def learn(self, proposal: Proposal) -> None:
         """Know of a proposal from a reply, which can be ahead of the stream."""
@@ -100,10 +115,9 @@ class Link:
 
     async def follow(self) -> None:
         """Follow the daemon until cancelled. A stream also ends when the settings reload, so try again at once."""
-        again = False
         while True:
             try:
-                await self._connect(again)
+                await self._connect()
             except ReachError:
                 self.gone = True
                 self._changed("status")
@@ -112,9 +126,8 @@ class Link:
                 with suppress(ReachError):
                     await self._listen()
                 await asyncio.sleep(RETRY_SECONDS / 10)
-            again = True
 
-    async def _connect(self, again: bool) -> None:
+    async def _connect(self) -> None:
         status = await off_loop(self.client.status)
         if not self.loaded:
             listed = await off_loop(self.client.inbox)
@@ -123,9 +136,9 @@ class Link:
             self._changed("proposal")
         self.gone = False
         self.take_status(status)
-        if again:
-            self._agendas, self._tools = {}, {}
-            self._changed("reset")
+        self._agendas, self._tools = {}, {}
+        self._changed("status")
+        self._changed("reset")
 
     async def _listen(self) -> None:
         async for update in self.client.updates(self._position):

@@ -16,6 +16,8 @@ class Turn:
     run: str | None = None
     text: str = ""
     answer: Answer | None = None
+    called: bool = False
+    """Set when a tool call has ended, which sends no update."""
     stop_wanted: bool = False
     started: float = field(default_factory=time.monotonic)
 
@@ -28,5 +30,5 @@ class Turn:
                 self.text += piece.text
             elif piece.kind == "answer":
                 self.answer = piece.answer
-            else:
-                self.text = ""
+            elif piece.kind == "tool":
+                self.called = True

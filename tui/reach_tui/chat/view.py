@@ -102,8 +102,9 @@ class ChatView(DecidingView):
         self.reach.refresh_bars()
 
     def _frame(self) -> None:
-        if self._turn and self._turn.conversation != self._id_shown:  # a new conversation has got its id
-            self._id_shown = self._turn.conversation
+        turn = self._turn
+        if turn and (turn.called or turn.conversation != self._id_shown):  # a new conversation has just got its id
+            self._id_shown, turn.called = turn.conversation, False
             self.load(self._read)
         if self.display:
             self._page.redraw()

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date, datetime, time, timedelta
-from itertools import combinations, pairwise
+from itertools import pairwise
 
 from textual.content import Content
 
@@ -54,19 +54,23 @@ def timeline(day: Day, width: int, height: int) -> list[Line]:
         if event.all_day
     ]
     clashing = clashes(day.events)
-    for minutes in MINUTES_PER_ROW:
-        blocks = [_event_block(day, event, event.id in clashing) for event in day.events if not event.all_day]
-        lines = whole_days + _rows(day, _clusters(blocks + _free_blocks(day)), width - GUTTER, minutes)
-        if len(lines) <= height:
-            break
-    return lines
+    blocks = [_event_block(day, event, event.id in clashing) for event in day.events if not event.all_day]
+    clusters = _clusters(blocks + _free_blocks(day))
+    stretches = [stretch for cluster in clusters for stretch in _stretches(cluster)]
+    room = height - len(whole_days) - 1  # the mark for now
+    fitting = (scale for scale in MINUTES_PER_ROW if sum(_row_count(*each, scale) for each in stretches) <= room)
+    return whole_days + _rows(day, clusters, width - GUTTER, next(fitting, MINUTES_PER_ROW[-1]))
 
 
 def clashes(events: Sequence[Event]) -> set[str]:
     """The ids of the busy events that overlap another. A preview has no daemon to ask."""
-    busy = [event for event in events if event.busy and not event.all_day]
-    pairs = ((a, b) for a, b in combinations(busy, 2) if max(a.start, b.start) < min(a.end, b.end))
-    return {event.id for pair in pairs for event in pair}
+    found: set[str] = set()
+    longest: Event | None = None
+    for event in sorted((each for each in events if each.busy and not each.all_day), key=lambda each: each.start):
+        if longest and event.start < longest.end:
+            found |= {longest.id, event.id}
+        longest = event if longest is None or event.end > longest.end else longest
+    return found
 
 
 def spell_length(length: timedelta) -> str:
@@ -132,11 +136,20 @@ def _rows(day: Day, clusters: list[list[Block]], width: int, minutes: int) -> li
     return lines
 
 
-def _side_by_side(cluster: list[Block], lanes: int, width: int, minutes: int) -> list[tuple[datetime, Line]]:
+def _stretches(cluster: list[Block]) -> list[tuple[datetime, datetime]]:
+    """The cluster's time, cut wherever a block starts or ends."""
     edges = sorted({moment for block in cluster for moment in (block.start, block.end)})
+    return list(pairwise(edges)) or [(edges[0], edges[0])]
+
+
+def _row_count(start: datetime, end: datetime, minutes: int) -> int:
+    return min(max(round((end - start) / timedelta(minutes=minutes)), 1), TALLEST)
+
+
+def _side_by_side(cluster: list[Block], lanes: int, width: int, minutes: int) -> list[tuple[datetime, Line]]:
     starts: list[tuple[datetime, str]] = []
-    for start, end in list(pairwise(edges)) or [(edges[0], edges[0])]:
-        count = min(max(round((end - start) / timedelta(minutes=minutes)), 1), TALLEST)
+    for start, end in _stretches(cluster):
+        count = _row_count(start, end, minutes)
         for block in cluster:
             if block.start == start or block.start < start < block.end:
                 block.rows += range(len(starts), len(starts) + count)

@@ -39,6 +39,13 @@ class TodayView(View):
         self._todos.border_title = "To do"
         yield from (self._timeline, self._todos)
 
+    def on_mount(self) -> None:
+        self.missed.clear()  # the link's first "reset" is yet to come
+        if answer := self.reach.glance.answer("briefing"):
+            self._briefing, self._read_at = Briefing.model_validate_json(answer), time.monotonic()
+        self._redraw()
+        self._select_first()
+
     @property
     def day(self) -> date:
         return self._chosen or self.link.now().date()
@@ -56,7 +63,7 @@ class TodayView(View):
 
     def changed(self, kinds: set[str]) -> None:
         aged = time.monotonic() - self._read_at > REREAD_SECONDS or self._agenda is None
-        if kinds & {"reset", "days", "briefing"} or ("status" in kinds and aged):
+        if kinds & {"reset", "days", "briefing"} or ("status" in kinds and aged and self.link.loaded):
             self.load(self._read)
         if "status" in kinds:
             self._timeline.redraw()
