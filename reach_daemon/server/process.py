@@ -16,7 +16,7 @@ import uvicorn
 
 from reach_daemon.errors import ReachError
 from reach_daemon.paths import Home
-from reach_daemon.sdk.launch import ALREADY_RUNNING
+from reach_daemon.sdk.launch import ALREADY_RUNNING, installed_version
 from reach_daemon.server.host import Host
 from reach_daemon.server.log import start_log
 
@@ -50,7 +50,7 @@ def _take(lock: IO[str]) -> bool:
             time.sleep(0.02)
         else:
             lock.truncate(0)
-            print(os.getpid(), file=lock, flush=True)
+            print(os.getpid(), installed_version(), file=lock, flush=True)
             return True
     return False
 
