@@ -35,6 +35,14 @@ READINGS = {
         ],
         days("03-03", "03-05"),
     ),
+    "Exchange's end of an all-day series": (
+        [component("a", "SUMMARY:A", "DTSTART;VALUE=DATE:20270301", "RRULE:FREQ=DAILY;UNTIL=20270301T230000Z")],
+        ["03-01 A", "03-02 A"],
+    ),
+    "Google's, west of UTC": (
+        [component("a", "SUMMARY:A", "DTSTART;VALUE=DATE:20270301", "RRULE:FREQ=DAILY;UNTIL=20270303T075959Z")],
+        ["03-01 A", "03-02 A"],
+    ),
     "exrule": ([series("RRULE:FREQ=DAILY;COUNT=3", "EXRULE:FREQ=WEEKLY;BYDAY=TU")], days("03-01", "03-03")),
     "rdates and periods": (
         [series(f"RDATE;{ZONED}:20270305T090000", "RDATE;VALUE=PERIOD:20270306T080000Z/PT2H")],

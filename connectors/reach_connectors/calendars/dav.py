@@ -35,9 +35,9 @@ Properties = dict[str, Any]
 class _Session(niquests.Session):
     """Stops reading a reply that never ends, which the library would hold in memory."""
 
-    def request(self, *arguments: Any, **options: Any) -> Any:  # type: ignore[override]
+    def request(self, *arguments: Any, **options: Any) -> Any:
         deadline = time.monotonic() + options["timeout"] * SLOWEST_REPLY
-        with super().request(*arguments, **options, stream=True) as reply:
+        with super().request(*arguments, **options | {"stream": True}) as reply:
             reply._content = whole_reply(reply.iter_content(), deadline)
         return reply
 

@@ -30,6 +30,16 @@ def parse(value: str, zone: tzinfo) -> Moment:
     raise ValueError(f'"{value[:40].lower()}" is not a date')
 
 
+def day_meant(moment: datetime) -> date:
+    """The day that a time stands for in an all-day series.
+
+    Exchange writes its local midnight in UTC, and Google its local 23:59:59, so the nearest midnight decides.
+    """
+    if moment.tzinfo is not UTC:
+        return moment.date()
+    return (moment + timedelta(hours=13, days=-(moment.second == 59))).date()
+
+
 def spell(moment: Moment) -> str:
     """As the clock reads, with no zone."""
     return moment.isoformat()[:19].replace("-", "").replace(":", "")

@@ -10,7 +10,7 @@ from typing import Self
 
 from dateutil.rrule import rrulestr
 
-from reach_connectors.calendars.moments import DAY, Form, parse
+from reach_connectors.calendars.moments import DAY, Form, day_meant, parse
 
 MOST_IN_A_DAY = 300
 MOST_IN_ALL = 100_000
@@ -62,6 +62,8 @@ class Rule:
         if not value or value.startswith(str(MAXYEAR)):
             return datetime.max
         end = parse(value, form.zone or UTC)
+        if isinstance(end, datetime) and not form.zone:
+            end = day_meant(end) if value.endswith("Z") else end.date()
         return form.wall(end) if isinstance(end, datetime) else datetime.combine(end, time.max)
 
     def pattern(self, start: datetime) -> Iterator[datetime]:

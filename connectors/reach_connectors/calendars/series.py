@@ -7,7 +7,7 @@ from heapq import merge
 from itertools import islice
 
 from reach_connectors.calendars.components import Component, Line
-from reach_connectors.calendars.moments import DAY, Form, Length, Moment, parse, seconds
+from reach_connectors.calendars.moments import DAY, Form, Length, Moment, day_meant, parse, seconds
 from reach_connectors.calendars.rules import MOST_IN_ALL, Rule, Walk
 from reach_connectors.calendars.zones import Zones
 
@@ -106,9 +106,7 @@ class Series:
     def slot(self, moment: Moment) -> Moment:
         """A reference to an instance in the master's terms: programs mix dates and times in one series."""
         if isinstance(moment, datetime):
-            if self.form.zone:
-                return moment
-            return (moment + timedelta(hours=12) if moment.tzinfo is UTC and not moment.minute else moment).date()
+            return moment if self.form.zone else day_meant(moment)
         clock = self.form.wall(self.master.start if self.master else moment).time()
         return self.form.at(datetime.combine(moment, clock))
 

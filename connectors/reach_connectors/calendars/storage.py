@@ -61,4 +61,4 @@ def decode(data: bytes) -> tuple[str, Encoding]:
 
 
 def is_calendar(text: str) -> bool:
-    return re.search(r"^[ \t]*BEGIN:VCALENDAR", text, re.I | re.M) is not None
+    return re.search(r"^[ \t]*BEGIN:(VCALENDAR|VEVENT|VTODO)", text, re.I | re.M) is not None
