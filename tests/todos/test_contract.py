@@ -2,6 +2,7 @@
 
 import pytest
 
+from reach_connectors.calendars import account
 from reach_daemon.gateway.tool import Caller
 from tests.support.app import opened, propose
 from tests.support.dav import KINDS, DavServer
@@ -37,7 +38,8 @@ def backend(request, tmp_path_factory):
 
 
 @pytest.fixture
-async def app(backend, home):
+async def app(backend, home, monkeypatch):
+    monkeypatch.setattr(account, "PATIENCE", 60)  # on a busy machine, reads would report the server as slow
     if isinstance(backend, DavServer):
         backend.put(calendar := backend.calendar(), "bins.ics", WEEKLY)
         home.configure(backend.settings(calendar))

@@ -2,7 +2,6 @@ from datetime import UTC, date, datetime
 
 import pytest
 
-from reach_connectors import files
 from reach_connectors.todos.todotxt import TodoTxt, completed, parse
 from tests.support.patching import apply
 
@@ -41,11 +40,12 @@ def test_a_recurrence_that_cannot_be_read_is_warned_of():
     assert "rec:often" in completed("Stretch rec:often", NOW.date()).warnings[0]
 
 
-async def test_a_missing_file_is_reported_and_made_by_the_first_todo(tmp_path, monkeypatch):
-    monkeypatch.setattr(files, "PATIENCE", 0)
+async def test_a_missing_file_is_reported_and_made_by_the_first_todo(tmp_path):
     todos = TodoTxt("todo.txt", path := tmp_path / "todo.txt")
     assert "does not exist" in (await todos.read())[1][0].message
-    await apply(todos.files, *(await todos.add("Buy milk", date(2027, 3, 12), NOW)).patches)
+    change = await todos.add("Buy milk", date(2027, 3, 12), NOW)
+    assert "will be created" in change.warnings[0]
+    await apply(todos.files, *change.patches)
     assert path.read_text() == "2027-03-09 Buy milk due:2027-03-12\n"
 
 

@@ -63,6 +63,7 @@ class MarkdownTodos(LineList):
             changed, faults = await asyncio.to_thread(self._look)
             for start in range(0, len(changed), BATCH):
                 self._notes |= await asyncio.to_thread(self._parse, changed[start : start + BATCH])
+            self._existed = self._home in self._notes
             notes = [
                 note for _, note in sorted(item for item in self._notes.items() if item[1].todos or item[1].problem)
             ]
