@@ -71,7 +71,7 @@ def _settings(home: Home, settings: Settings) -> Check:
 def _database(home: Home) -> Iterator[Check]:
     if home.records.exists():
         usable_version(home.records, "records")
-        yield _ok("database", f"{home.records} is sound ({home.records.stat().st_size / 2**20:.1f} MB)")
+        yield _ok("database", f"{home.records} is sound")
     else:
         yield _ok("database", f"{home.records} is made at the first start")
     try:

@@ -118,7 +118,8 @@ class Draft:
     def _free_name(self, entry: dict[str, str], secret: str | None) -> str:
         address = entry.get("url") or entry.get("subscribe") or secret or ""
         labels = re.findall(r"^\w+://[^/]*?([\w-]+)\.\w+(?:[:/]|$)", address)  # "fastmail" in caldav.fastmail.com
-        name = Path(entry["path"]).stem if "path" in entry else next(filter(str.isalpha, labels), "calendar")
+        unnamed = "caldav" if "url" in entry else "subscription"
+        name = Path(entry["path"]).stem if "path" in entry else next(filter(str.isalpha, labels), unnamed)
         taken = [calendar["name"] for calendar in self._values.get("calendars", ())]
         return next(free for free in (name, *(f"{name}-{n + 2}" for n in range(len(taken)))) if free not in taken)
 

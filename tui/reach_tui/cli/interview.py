@@ -34,7 +34,7 @@ class Interview:
         return typer.confirm(f"{one_line(str(settings))} exists. Replace it, keeping a copy?")
 
     def run(self, *, ask_person: bool) -> None:
-        say("Enter skips a question. Nothing is saved until the end, and your files are only read.")
+        say("Enter skips a question. Nothing is saved until the end.")
         say("\nNotes", "bold")
         taken = False
         for number, vault in enumerate(find_vaults(Path.home())):
@@ -49,7 +49,7 @@ class Interview:
         self._repeat("Path of a todo.txt", self._draft.add_todos)
         if ask_person:
             say("\nYou", "bold")
-            say("To tell your action items and invitations from other people's. Commas separate several.", "dim")
+            say("To find your own action items and invitations. Commas separate several.", "dim")
             self._draft.set_person(_several(_ask("Your name in notes")), _several(_ask("Your e-mail address")))
         say()
 
@@ -90,7 +90,7 @@ class Interview:
     def _try(self, entry: dict[str, str], secret: str | None) -> Check:
         passwords = self._draft.passwords
         if secret and not secret.startswith(REFERENCES) and not (passwords.has_keyring or passwords.allow_files):
-            say(f"This machine has no keyring. Reach can keep it in {passwords.folder}, unencrypted.")
+            say(f"This machine has no keyring. Reach can keep it, unencrypted, in\n{passwords.folder}")
             passwords.allow_files = typer.confirm("Keep it there, readable by you alone?", default=True)
         with self._out.waiting("Trying it"):
             return self._draft.add_calendar(entry, secret)

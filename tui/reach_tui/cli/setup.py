@@ -109,4 +109,4 @@ def _draw_saved(done: SetUp, shown: int) -> None:
 
 def _draw_briefing(text: str) -> None:
     say(f"\n{text}\n")
-    hint("`reach` opens the app. `reach service install` keeps your jobs and reminders running after each login.")
+    hint("`reach` opens the app.\n`reach service install` keeps your jobs and reminders running after each login.")
