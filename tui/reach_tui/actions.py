@@ -95,6 +95,7 @@ TABLE: dict[str, list[Action]] = {
         Action("notes", "4 f4", "", "Show Notes"),
         Action("activity", "5 f5", "", "Show Activity"),
         Action("sync", "ctrl+r", "", "Sync now, or start the daemon if it is gone"),
+        Action("put_away", "z ctrl+l", "", "Put away the reminders that have rung"),
         Action("theme", "ctrl+t", "", "Switch between the light and the dark theme"),
         Action("palette", "ctrl+p", "", "Search the commands"),
         Action("help", "? ctrl+g", "help", "Show the keys"),

@@ -12,18 +12,15 @@ from typing import TYPE_CHECKING
 from textual import events
 from textual.app import App, ComposeResult
 from textual.screen import Screen
-from textual.timer import Timer
-from textual.widgets import Static
 
 from reach_daemon.errors import ReachError
 from reach_daemon.wire.runs import Status
 from reach_tui.actions import Keymap, Offer
 from reach_tui.glance import Glance
 from reach_tui.link import Link, off_loop
-from reach_tui.text import plain
+from reach_tui.text import one_line, plain
 from reach_tui.themes import BAD, DARK, GOOD, LIGHT
-from reach_tui.widgets.bars import Bar, Hints, StatusLine, Tabs
-from reach_tui.widgets.lines import words
+from reach_tui.widgets.bars import Bar, Hints, Notice, StatusLine, Tabs
 from reach_tui.widgets.view import InApp, View
 
 if TYPE_CHECKING:
@@ -52,9 +49,8 @@ class ReachApp(App[None]):
         """The proposals of the person's last approval, for an undo."""
         self._news: set[str] = set()
         self._settings: tuple[str | None, dict[str, str]] = (None, {})
-        self._banner = Static(id="banner")
-        self._notice = Static(id="notice")
-        self._notice_timer: Timer | None = None
+        self._banner = Notice(id="banner")
+        self._notice = Notice(id="notice")
         self.register_theme(DARK)
         self.register_theme(LIGHT)
         self.theme = DARK.name
@@ -188,14 +184,8 @@ class ReachApp(App[None]):
         self.run_worker(guarded())
 
     def tell(self, text: str, *, good: bool = True) -> None:
-        self._notice.update(words(("✓ ", GOOD) if good else ("✗ ", BAD), text))
-        self._notice.display = True
-        if self._notice_timer:
-            self._notice_timer.stop()
-        self._notice_timer = self.set_timer(NOTICE_SECONDS * (1 if good else 3), self._hide_notice)
-
-    def _hide_notice(self) -> None:
-        self._notice.display = False
+        sign, seconds = (("✓ ", GOOD), NOTICE_SECONDS) if good else (("✗ ", BAD), 3 * NOTICE_SECONDS)
+        self._notice.say(one_line(text), sign, seconds)
 
     def refresh_bars(self) -> None:
         for screen in self.screen_stack:
@@ -213,7 +203,9 @@ class ReachApp(App[None]):
             return
         if "sources" in news:
             self.attempt(self.link.read_status())
-        if "status" in news:
+        if "reminder" in news:
+            self.bell()
+        if news & {"status", "reminder"}:
             self._apply_settings()
             self._show_banner()
         for view in self.views.values():
@@ -237,16 +229,16 @@ class ReachApp(App[None]):
         if self.link.gone:
             start = self.keymap.key("sync", typing=True)
             problems = [f"The daemon is gone. Reach reconnects when it is back; {start} starts it."]
-        self._banner.display = bool(problems)
-        if problems:
-            self._banner.update(words("! " + "\n! ".join(problems), clean=plain))
+        away = self.keymap.key("put_away", typing=True)
+        problems += [f"Reminder ({away} puts it away): {one_line(each.text)}" for each in self.link.rung[::-1]]
+        self._banner.say("\n".join(f"! {each}" for each in problems))
 
     # Actions that work everywhere
 
     def can(self, action: str) -> bool:
         if action in ("next_pane", "previous_pane"):
             return len(self._main.focus_chain) > 1
-        return action != "undo" or bool(self.last_applied)
+        return bool({"undo": self.last_applied, "put_away": self.link.rung}.get(action, True))
 
     def do_next_pane(self) -> None:
         self._main.focus_next()
@@ -269,6 +261,10 @@ class ReachApp(App[None]):
 
         self.tell("Starting the daemon…" if self.link.gone else "Syncing…")
         self.attempt(sync())
+
+    def do_put_away(self) -> None:
+        self.link.rung.clear()
+        self._show_banner()
 
     def do_theme(self) -> None:
         self.theme = LIGHT.name if self.current_theme.dark else DARK.name

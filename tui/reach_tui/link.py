@@ -14,7 +14,7 @@ from reach_daemon.errors import ReachError
 from reach_daemon.paths import Home
 from reach_daemon.wire.calls import Proposal, ToolInfo
 from reach_daemon.wire.days import Agenda
-from reach_daemon.wire.runs import Indexing, Status, Update
+from reach_daemon.wire.runs import Indexing, Reminder, Status, Update
 
 if TYPE_CHECKING:
     from reach_daemon.sdk import Client
@@ -55,6 +55,8 @@ class Link:
         self.loaded = False
         self.proposals: dict[str, Proposal] = {}
         """The open ones and all others seen so far. Only the stream changes one, so none goes back in time."""
+        self.rung: list[Reminder] = []
+        """The reminders that have rung and that the person has not yet put away."""
         self._changed = changed
         self._heard = time.monotonic()
         self._position = 0
@@ -157,6 +159,8 @@ class Link:
         elif update.kind == "indexing":
             count = Indexing.model_validate(update.data)
             self.status = self.status.model_copy(update={"indexing": count if count.done < count.total else None})
+        elif update.kind == "reminder":
+            self.rung.append(Reminder.model_validate(update.data))
         if written or update.kind == "sources":
             self._agendas = {}
             self._changed("days")

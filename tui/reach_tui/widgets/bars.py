@@ -4,16 +4,19 @@ from collections import Counter
 
 from textual.content import Content
 from textual.style import Style
+from textual.timer import Timer
 from textual.widget import Widget
+from textual.widgets import Static
 
 from reach_daemon.wire.calls import OPEN
 from reach_tui.link import Link
-from reach_tui.text import spell_age
+from reach_tui.text import plain, spell_age
 from reach_tui.themes import BAD, FAINT, HEADING, KEY, MUTED
-from reach_tui.widgets.lines import words
+from reach_tui.widgets.lines import Part, words
 from reach_tui.widgets.view import InApp
 
 VIEWS = ("today", "inbox", "chat", "notes", "activity")
+LONGEST_NOTICE = 1000
 
 
 class Bar(InApp, Widget):
@@ -72,6 +75,23 @@ class StatusLine(Bar):
             facts.append(f"indexing {status.indexing.done:,}/{status.indexing.total:,}")
         model = f"model {status.model}" if status.model else "no model"
         return self.spread(words((f" {model}", MUTED)), words((f" {' · '.join(facts)} ", MUTED)))
+
+
+class Notice(Static):
+    """A few lines that take no room while there is nothing to say."""
+
+    def __init__(self, id: str) -> None:
+        super().__init__(id=id)
+        self._said: tuple[str, Part] = ("", "")
+        self._expiry: Timer | None = None
+
+    def say(self, text: str, sign: Part = "", seconds: float | None = None) -> None:
+        if (text, sign) != self._said:
+            self._said, self.display = (text, sign), bool(text)
+            self.update(words(sign, text[:LONGEST_NOTICE], clean=plain))
+        if self._expiry:
+            self._expiry.stop()
+        self._expiry = self.set_timer(seconds, lambda: self.say("")) if seconds else None
 
 
 def waiting(link: Link) -> int:

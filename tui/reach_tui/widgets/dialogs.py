@@ -5,9 +5,8 @@ from collections.abc import Awaitable, Callable
 from textual.app import ComposeResult
 from textual.containers import Vertical
 from textual.screen import ModalScreen
-from textual.widgets import Static
 
-from reach_tui.widgets.bars import Hints
+from reach_tui.widgets.bars import Hints, Notice
 from reach_tui.widgets.lines import Line, words
 from reach_tui.widgets.sheet import Sheet
 from reach_tui.widgets.view import InApp
@@ -19,21 +18,17 @@ class Dialog(InApp, ModalScreen[None]):
     def __init__(self, title: str) -> None:
         super().__init__()
         self._heading = title
+        self.complaint = Notice("complaint")
 
     def compose(self) -> ComposeResult:
         with Vertical(id="box") as box:
             box.border_title = words(self._heading)
             yield from self.body()
-            yield Static(id="complaint")
+            yield self.complaint
             yield Hints()
 
     def body(self) -> ComposeResult:
         raise NotImplementedError
-
-    def complain(self, text: str) -> None:
-        complaint = self.query_one("#complaint", Static)
-        complaint.update(words(f"✗ {text}"))
-        complaint.display = True
 
     def close(self) -> None:
         if self.app.screen is self:

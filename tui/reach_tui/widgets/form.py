@@ -118,7 +118,7 @@ class Form(Dialog):
             values = {field: field.read(text) for field, text in typed.items()}
             following = await self._submit({each.name: values[each] for each in typed if typed[each] != each.initial})
         except ReachError as error:
-            self.complain(str(error))
+            self.complaint.say(str(error), "✗ ")
             return
         finally:
             self._sending = False
