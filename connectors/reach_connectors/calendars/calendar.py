@@ -97,7 +97,7 @@ class Calendar:
 
     def document(self, href: str) -> Document:
         text = self.collection.resources[href].text
-        document = Document(text if text.strip() else EMPTY)
+        document = self.readings[href].document or Document(text if text.strip() else EMPTY)
         if document.end is None:
             raise ConnectorError(f"{href} is cut short: END:VCALENDAR is missing. Repair it first.")
         return document

@@ -37,7 +37,8 @@ class _Session(niquests.Session):
 
     def request(self, *arguments: Any, **options: Any) -> Any:
         deadline = time.monotonic() + options["timeout"] * SLOWEST_REPLY
-        with super().request(*arguments, **options | {"stream": True}) as reply:
+        options["stream"] = True
+        with super().request(*arguments, **options) as reply:
             reply._content = whole_reply(reply.iter_content(), deadline)
         return reply
 

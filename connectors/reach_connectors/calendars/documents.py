@@ -82,7 +82,7 @@ class Document:
         return self._spliced([(top, top, "".join(lacking)), *edits])
 
     def _spliced(self, edits: list[tuple[int, int, str]]) -> str:
-        line_end = "\r\n" if self.text.partition("\n")[0].endswith("\r") else "\n"
+        line_end = "\r\n" if self.text[: self.text.find("\n")].endswith("\r") else "\n"
         pieces, at = [], 0
         for start, end, new in sorted(edits, key=lambda edit: edit[:2]):
             pieces += [self.text[at:start], new if new == self.text[start:end] else re.sub(r"\r?\n", line_end, new)]

@@ -68,6 +68,8 @@ class Reading:
     items: tuple[Item, ...]
     faults: tuple[tuple[str, str], ...]
     """The kind of item, or "" for any, and a sentence."""
+    document: Document | None
+    """Kept if it has several items, since finding them again would slow down every edit."""
 
 
 def short_id(*parts: str) -> str:
@@ -79,9 +81,9 @@ def read_resource(href: str, resource: Resource, viewer: Viewer, old: Reading | 
     document = Document(resource.text)
     zones = document.zones(viewer.zone)
     items, faults = [], [("", fault) for fault in _faults(href, resource, document)]
-    earlier = Document(old.text if old else "")
+    earlier = (old and old.document) or Document("")
     known: dict[str, list[Item]] = {}
-    for item in old.items if old and earlier.zones(viewer.zone) == zones else ():
+    for item in old.items if old and old.document and earlier.zones(viewer.zone) == zones else ():
         known.setdefault(item.uid, []).append(item)
     for uid, (first, *_) in document.items.items():
         try:
@@ -91,7 +93,8 @@ def read_resource(href: str, resource: Resource, viewer: Viewer, old: Reading | 
                 items += read_items(uid, document.components(uid), zones, viewer)
         except FAULTS as error:
             faults.append((first.kind, complaint(uid, first.kind, href, error)))
-    return Reading(resource.text, frozenset(document.items), tuple(items), tuple(faults))
+    kept = document if len(document.items) > 1 else None
+    return Reading(resource.text, frozenset(document.items), tuple(items), tuple(faults), kept)
 
 
 def complaint(uid: str, kind: str, href: str, error: Exception) -> str:
