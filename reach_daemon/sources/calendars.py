@@ -60,6 +60,7 @@ class Calendars:
         self._settings, self._cache, self._secrets, self._feed, self._clock = settings, cache, secrets, feed, clock
         self._listeners: list[Callable[[], Awaitable[None]]] = []
         self._news = asyncio.Event()
+        self._changed_names: set[str] = set()
         self._accounts = [
             Account(
                 entry.name,
@@ -157,15 +158,17 @@ class Calendars:
         """In a task of its own: a change is often seen in the middle of a write that a listener would wait for."""
         while await self._news.wait():
             self._news.clear()
-            for listener in self._listeners:
+            names, self._changed_names = self._changed_names, set()
+            updates = [Update(kind="sources", data={"source": name}) for name in sorted(names)]
+            for listener in (*(partial(self._feed.publish, update) for update in updates), *self._listeners):
                 try:
                     await listener()
                 except Exception:
                     log.exception("A listener to the calendars failed")
 
     async def _changed(self, account: Account) -> None:
+        self._changed_names.add(account.name)
         self._news.set()
-        self._feed.flash(Update(kind="sources", data={"source": account.name}))
 
     async def _glance(self) -> None:
         await asyncio.gather(*(account.glance() for account in self._accounts))

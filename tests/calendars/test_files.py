@@ -133,3 +133,4 @@ async def test_a_listener_hears_of_a_change_and_may_read(file, file_desk):
     running.cancel()
     await asyncio.wait([running])
     assert lines == ["03-02 09:00-10:00 B"]
+    assert (await anext(file_desk.feed.follow(0))).kind == "sources"

@@ -47,8 +47,8 @@ def dav_entry(url, name="work"):
 class Desk:
     """A `Calendars`, with short ways to look at it and to carry out its plans."""
 
-    def __init__(self, calendars, zone):
-        self.calendars, self.zone = calendars, zone
+    def __init__(self, calendars, feed, zone):
+        self.calendars, self.feed, self.zone = calendars, feed, zone
         self.todos = calendars.todo_lists()[0]
 
     async def span(self, first="2027-01-01", last="2028-01-01"):
@@ -86,7 +86,8 @@ async def open_desk(folder, *entries, zone=BERLIN, **more):
     values = {"timezone": zone.key, "me": {"emails": [ME]}, "calendars": list(entries), **more}
     settings = parse_settings(values, home.settings)
     async with open_database(home.cache, "cache") as cache, open_database(home.records, "records") as records:
-        yield Desk(Calendars(settings, home, cache, Secrets(), Feed(records), Clock(zone)), zone)
+        feed = Feed(records)
+        yield Desk(Calendars(settings, home, cache, Secrets(), feed, Clock(zone)), feed, zone)
 
 
 class FilePlace:
