@@ -5,7 +5,7 @@ from datetime import date
 from typing import Any, Self
 from urllib.parse import quote
 
-from reach_daemon.errors import from_code
+from reach_daemon.errors import InvalidArguments, from_code
 from reach_daemon.paths import Home
 from reach_daemon.sdk.transport import Transport
 from reach_daemon.wire.calls import Audit, Proposal, Proposals, Result, Tools, Verdict
@@ -239,4 +239,6 @@ class Client:
 
 
 def _path(*parts: str) -> str:
+    if not all(parts):
+        raise InvalidArguments("The id or name is empty.")
     return "".join("/" + quote(part, safe="", errors="replace").replace(".", "%2E") for part in parts)
