@@ -160,7 +160,7 @@ class Calendars:
             self._news.clear()
             names, self._changed_names = self._changed_names, set()
             updates = [Update(kind="sources", data={"source": name}) for name in sorted(names)]
-            for listener in (*(partial(self._feed.publish, update) for update in updates), *self._listeners):
+            for listener in [partial(self._feed.publish, update) for update in updates] + self._listeners:
                 try:
                     await listener()
                 except Exception:
