@@ -5,12 +5,12 @@ import re
 from dataclasses import replace
 from datetime import datetime, time
 from functools import partial
-from typing import Any
 
 from pydantic import Field
 
 from reach_connectors.errors import Stale
 from reach_connectors.patches import Patch, Writable
+from reach_daemon.agent.chat import Chat
 from reach_daemon.clock import Clock
 from reach_daemon.config.settings import JobSettings
 from reach_daemon.config.values import JobName
@@ -43,7 +43,7 @@ class AddJob(Arguments):
 
 
 class AgentJobs:
-    def __init__(self, jobs: Jobs, store: JobStore, gateway: Gateway, chat: Any, clock: Clock) -> None:
+    def __init__(self, jobs: Jobs, store: JobStore, gateway: Gateway, chat: Chat, clock: Clock) -> None:
         self._jobs = jobs
         self._store = store
         self._gateway = gateway

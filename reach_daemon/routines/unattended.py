@@ -1,8 +1,8 @@
 """All that Reach does with nobody watching, put together."""
 
 from datetime import timedelta
-from typing import Any
 
+from reach_daemon.agent.chat import Chat
 from reach_daemon.clock import Clock
 from reach_daemon.config.secrets import Secrets
 from reach_daemon.config.settings import Settings
@@ -38,7 +38,7 @@ class Unattended:
         feed: Feed,
         runs: RunStore,
         gateway: Gateway,
-        chat: Any,
+        chat: Chat,
         secrets: Secrets,
         clock: Clock,
     ) -> None:
