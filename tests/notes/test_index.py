@@ -92,6 +92,7 @@ def test_no_text_is_a_syntax_error(index):
 
 def test_a_reader_sees_each_replacement_and_removal_once_refreshed(engine, tmp_path):
     with closing(open_index(engine, tmp_path, create=True)) as writer, closing(open_index(engine, tmp_path)) as reader:
+        assert find(reader, "apples") == []
         put(writer, {"a.md": "apples", "b.md": "apples"})
         for number in range(8):
             put(writer, {"a.md": f"pears v{number}", f"{number}.md": "plums"})
@@ -99,3 +100,6 @@ def test_a_reader_sees_each_replacement_and_removal_once_refreshed(engine, tmp_p
         reader.refresh()
         assert [find(reader, text) for text in ("apples", "v6", '"pears v7"')] == [[], [], ["a.md"]]
         assert len(find(reader, "plums")) == 8
+        put(writer, dict.fromkeys(["a.md", *(f"{number}.md" for number in range(8))]))
+        reader.refresh()
+        assert find(reader, 'plums "pears v7" tag:x') == find(reader, "plums") == []

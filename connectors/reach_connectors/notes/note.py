@@ -105,8 +105,6 @@ def read_note(folder: Path, path: str) -> Note:
         text = decode(data)
     except ConnectorError as error:
         raise ConnectorError(f"{path} cannot be read: {error}.") from error
-    if "\0" in text:
-        raise ConnectorError(f"{path} cannot be read: it holds binary data, not text.")
     return parse_note(path, text)
 
 

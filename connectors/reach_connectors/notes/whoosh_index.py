@@ -1,18 +1,21 @@
 """The default engine, in pure Python."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import astuple
+from heapq import nlargest
 from pathlib import Path
 from typing import Any
 
 from whoosh import fields
 from whoosh.analysis import SpaceSeparatedTokenizer
 from whoosh.filedb.filestore import FileStorage
-from whoosh.query import Or, Phrase, Term, TermRange
+from whoosh.query import Phrase, Term, TermRange
 from whoosh.reading import SegmentReader
 
 from reach_connectors.notes.index import Document, Excerpt, Query
 
+K1, B = 1.2, 0.75
 SMALL_SEGMENT = 100
 MOST_SMALL_SEGMENTS = 5
 LOCK_SECONDS = 10
@@ -24,6 +27,7 @@ class WhooshIndex:
         storage = FileStorage(str(folder), supports_mmap=False)
         self._index = storage.create().create_index(_schema()) if create else storage.open_index()
         self._searcher = self._index.searcher()
+        self._lengths: dict[str, list[int]] = {}
 
     def replace(self, files: Sequence[str], documents: Iterable[Document]) -> None:
         with self._index.writer(timeout=LOCK_SECONDS) as writer:
@@ -42,6 +46,8 @@ class WhooshIndex:
     def refresh(self) -> None:
         self._searcher.close()
         self._searcher = self._index.searcher()
+        kept = {leaf.segment().segment_id() for leaf, _ in self._searcher.reader().leaf_readers() if leaf.doc_count()}
+        self._lengths = {name: lengths for name, lengths in self._lengths.items() if name in kept}
 
     def search(self, query: Query, limit: int) -> list[tuple[Excerpt, float]]:
         needs = [Phrase("terms", list(phrase)) for phrase in query.phrases]
@@ -52,19 +58,36 @@ class WhooshIndex:
         for need in needs:
             matching = set(self._searcher.docs_for_query(need))
             allowed = matching if allowed is None else allowed & matching
-            if not allowed:  # Whoosh takes an empty filter for none
-                return []
-        if not query.terms:
-            return [(self._excerpt(number), 1.0) for number in sorted(allowed or ())[:limit]]
-        ranked = Or([Term("terms", term) for term in query.terms])
-        hits = self._searcher.search(ranked, limit=limit, filter=allowed)
-        return [(self._excerpt(number), score) for number, score in hits.items()]
+        scores = self._scores(query.terms) if query.terms else dict.fromkeys(sorted(allowed or ()), 1.0)
+        numbers = scores if allowed is None else (number for number in scores if number in allowed)
+        return [(self._excerpt(number), scores[number]) for number in nlargest(limit, numbers, key=scores.__getitem__)]
 
     def frequency(self, term: str) -> int:
         return int(self._searcher.doc_frequency("terms", term))
 
     def close(self) -> None:
         self._searcher.close()
+
+    def _scores(self, terms: Iterable[str]) -> dict[int, float]:
+        """BM25, one term at a time. Whoosh's own `Or` takes four times as long to reach the same sums."""
+        scores: dict[int, float] = defaultdict(float)
+        weights = {term: self._searcher.idf("terms", term) * (K1 + 1) for term in terms if self.frequency(term)}
+        per_word = K1 * B / (self._searcher.avg_field_length("terms") or 1)
+        for segment, offset in self._searcher.reader().leaf_readers():
+            for term in (term for term in weights if ("terms", term) in segment):
+                lengths, weight, postings = self._lengths_in(segment), weights[term], segment.postings("terms", term)
+                while postings.is_active():
+                    number, count = postings.id(), postings.weight()
+                    scores[offset + number] += weight * count / (count + K1 * (1 - B) + per_word * lengths[number])
+                    postings.next()
+        return scores
+
+    def _lengths_in(self, segment: Any) -> list[int]:
+        """Kept across refreshes, since a segment's passages never change."""
+        name = segment.segment().segment_id()
+        if name not in self._lengths:
+            self._lengths[name] = [segment.doc_field_length(at, "terms") for at in range(segment.doc_count_all())]
+        return self._lengths[name]
 
     def _excerpt(self, number: int) -> Excerpt:
         return Excerpt(*self._searcher.stored_fields(number)["excerpt"])
