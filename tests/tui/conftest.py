@@ -1,5 +1,6 @@
 import pytest
 
+from tests.support.model import ScriptedModel
 from tests.support.tui import demo_home
 
 
@@ -18,9 +19,27 @@ def shared_demo(tmp_path_factory):
 def demo(shared_demo):
     """One daemon for many tests. Each finds the inbox empty and the sample data as it was."""
     yield shared_demo
-    client = shared_demo.client
+    _restore(shared_demo.client)
+
+
+def _restore(client):
     for proposal in reversed(client.inbox(everything=True).proposals):
         if proposal.status == "pending":
             client.reject(proposal.id)
         elif proposal.status == "applied":
             assert client.undo(proposal.id).status == "undone"
+
+
+@pytest.fixture(scope="session")
+def shared_chat(tmp_path_factory):
+    with ScriptedModel() as model, demo_home(tmp_path_factory.mktemp("chat"), model) as home:
+        yield home, model
+
+
+@pytest.fixture
+def chat(shared_chat):
+    """Another shared daemon, and the scripted model behind it."""
+    yield shared_chat
+    home, model = shared_chat
+    model.replies.clear()
+    _restore(home.client)

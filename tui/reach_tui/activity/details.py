@@ -44,7 +44,7 @@ def run_lines(run: Run, audit: list[AuditEntry], width: int) -> list[Line]:
         facts = (f" {entry.outcome} · {entry.who} · {entry.duration_ms:.0f} ms", MUTED)
         lines += paragraph(width, entry.what, facts, lead=(f"{entry.time:%H:%M:%S} ", MUTED))
     if run.output:
-        rest = f"\n… `reach runs {run.id}` shows the rest." if run.output[LONGEST_OUTPUT:] else ""
+        rest = f"\n… `reach runs show {run.id}` shows the rest." if run.output[LONGEST_OUTPUT:] else ""
         lines += [BLANK, heading("Output"), *paragraph(width, run.output[:LONGEST_OUTPUT] + rest)]
     return lines
 

@@ -13,7 +13,9 @@ from reach_tui.text import plain
 from reach_tui.widgets.lines import Cell, Line
 
 # Without entities, "&#x202e;" stays as it is typed and cannot turn into a control after the text is cleaned.
-PARSER = MarkdownIt("commonmark", {"html": False}).enable(["strikethrough", "table"]).disable(["entity", "image"])
+# Without HTML, images and references, no text is hidden.
+PARSER = MarkdownIt("commonmark", {"html": False}).enable(["strikethrough", "table"])
+PARSER.disable(["entity", "image", "reference"])
 STYLES = Theme(
     {f"markdown.{name}": "bold" for name in ("h1", "h2", "h3", "h4", "code", "table.header", "item.bullet")}
     | {f"markdown.{name}": "none" for name in ("block_quote", "list", "item.number", "link", "table.border")}
@@ -25,9 +27,7 @@ def markdown_lines(text: str, width: int, dark: bool) -> list[Line]:
     """Block by block, so that an answer on its way costs only its last block."""
     text = plain(text)
     rows = text.split("\n")
-    references: dict[str, object] = {}
-    starts = [token.map[0] for token in PARSER.parse(text, references) if token.level == 0 and token.map]
-    starts = [0] if references else starts  # a link's address is defined in another block
+    starts = [token.map[0] for token in PARSER.parse(text) if token.level == 0 and token.map]
     blocks = ("\n".join(rows[start:end]) for start, end in zip(starts, [*starts[1:], None], strict=False))
     return [row for block in blocks for row in ([], *_block(block, width, dark))][1:]
 

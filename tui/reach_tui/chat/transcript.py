@@ -68,7 +68,7 @@ class Transcript:
             rows = json.dumps(call, indent=1, ensure_ascii=False).split("\n")[1:-1]
             rows[RESULT_LINES:] = [f" … {len(rows) - RESULT_LINES} more lines"] if rows[RESULT_LINES:] else []
             lines += paragraph(width, ("\n".join(rows), MUTED), lead=("  ┆", FAINT), repeat=True)
-        return lines + (_card(proposal, keymap, width) if proposal else [])
+        return lines + ([*_card(proposal, keymap, width), BLANK] if proposal else [])
 
     def _summary(self, conversation: Conversation, width: int) -> list[Line]:
         pick = Pick("summary", conversation)
@@ -108,7 +108,7 @@ def _card(proposal: Proposal, keymap: Keymap, width: int) -> list[Line]:
     lines = paragraph(width, (f"{word.capitalize()}: ", style), title, lead=(f"{sign} ", style), pick=pick)
     if proposal.status in OPEN:
         lines += change_lines(proposal, width, pick)
-        keys = f"Press {keymap.key('next_pane')}, then {keymap.key('approve')} to approve or {keymap.key('reject')}"
-        step = f"{proposal.note} {next_step(proposal, keymap)}".strip() or f"{keys} to reject."
+        keys = f"Select it ({keymap.key('next_pane')}), then {keymap.key('approve')} approves or {keymap.key('reject')}"
+        step = f"{proposal.note} {next_step(proposal, keymap)}".strip() or f"{keys} rejects."
         lines += paragraph(width, (step, MUTED), lead=("→ ", KEY), pick=pick)
     return [[cell._replace(style=f"on {style.split()[0]} 7%", edge=("│", style)) for cell in row] for row in lines]
