@@ -52,7 +52,7 @@ def examine(client: Client) -> Iterator[Check]:
         yield from _guarded("sources", lambda: _sources(client, settings))
         yield from _guarded("index", lambda: _index(client, settings))
         yield from _guarded("scheduler", lambda: _scheduler(client))
-    yield asyncio.run(_model(settings.model))
+    yield asyncio.run(check_model(settings.model))
 
 
 def _guarded(name: str, check: Callable[[], Iterator[Check]]) -> Iterator[Check]:
@@ -143,13 +143,19 @@ def _scheduler(client: Client) -> Iterator[Check]:
         if job.last and job.last.status == "failed":
             fix = f"Remove the cause, then try it with `reach jobs run {job.name}`."
             yield _warning("scheduler", f"{job.name} failed last time: {job.last.output}", fix)
+    stuck = {sent.channel: sent.error for sent in client.notifications().notifications if sent.status != "sent"}
+    for channel, error in stuck.items():
+        if error:
+            yield _warning(
+                "notify", f"{channel}: {error}", "Check the channel; `reach notifications` shows what waits."
+            )
     if (path := service.define(client.home).path).exists():
         yield _ok("service", str(path))
     else:
         yield _warning("service", "After a restart, no job runs until you use Reach.", "Run `reach service install`.")
 
 
-async def _model(settings: ModelSettings) -> Check:
+async def check_model(settings: ModelSettings) -> Check:
     if settings.provider == "none":
         return _ok("model", "switched off; everything works but chat and the briefing's prose")
     model, started = ModelAccess(settings, Secrets()), time.monotonic()

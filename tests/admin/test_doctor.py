@@ -1,8 +1,10 @@
 import pytest
 
-from reach_daemon.admin.doctor import examine
+from reach_daemon.admin.doctor import check_model, examine
+from reach_daemon.config.settings import ModelSettings
 from reach_daemon.sdk import Client
 from tests.support.dav import PASSWORD
+from tests.support.model import Refusal, ScriptedModel, call
 
 BROKEN_EVENT = "BEGIN:VCALENDAR\nBEGIN:VEVENT\nUID:odd\nDTSTART:soon\nEND:VEVENT\nEND:VCALENDAR\n"
 
@@ -48,3 +50,21 @@ def test_what_keeps_the_daemon_from_starting_is_found_without_it(home, file, con
     fault = checks(home)[name]
     assert (fault.status, advice in fault.message) == ("fault", True)
     assert home.pid is None
+
+
+@pytest.mark.parametrize(
+    ("server", "reply", "status", "said"),
+    [
+        ({}, call("search_notes", query="boiler"), "ok", "window of 4,096 tokens, made a native tool call"),
+        ({"tools": False}, '{"tool": "search_notes", "arguments": {"query": "boiler"}}', "ok", "guided tool call"),
+        ({"window": 2048}, call("search_notes", query="boiler"), "warning", "context = 4096"),
+        ({}, "I searched for the boiler.", "fault", 'calling = "guided"'),
+        ({}, Refusal(404, "model not found"), "fault", "ollama pull scripted"),
+    ],
+)
+async def test_the_model_is_asked_for_a_tool_call(server, reply, status, said):
+    with ScriptedModel(**server) as model:
+        model.script(reply)
+        check = await check_model(ModelSettings(url=model.url))
+    assert check.status == status
+    assert said in f"{check.message} {check.fix}"

@@ -4,10 +4,13 @@ from pathlib import Path
 
 import pytest
 
-from reach_daemon.admin.discovery import find_vaults
+from reach_daemon.admin.discovery import find_model, find_vaults
 from reach_daemon.admin.setup import Draft, calendar_entry, typed_path
+from reach_daemon.config.settings import ModelSettings
 from reach_daemon.errors import ReachError
 from tests.support.dav import PASSWORD, USERNAME
+from tests.support.home import REACH
+from tests.support.model import Refusal, ScriptedModel
 from tests.support.terminal import Terminal
 
 FILE_KEYRING = """
@@ -56,26 +59,30 @@ def test_flags_alone_lead_to_the_first_briefing_with_the_password_in_the_keyring
 
 
 def test_the_questions_try_each_answer_and_ask_again(new, dav):
-    with Terminal(new, "init", "--no-model") as terminal:
-        terminal.answer("My vault? [Y/n]")
-        terminal.expect("1 note in")
-        terminal.answer("Another one:", "~/nowhere")
-        terminal.expect("is not a folder")
-        terminal.answer("Another one:")
-        terminal.expect("Nextcloud")
-        terminal.answer("Calendar address or path:", dav.url)
-        terminal.answer("User name:", USERNAME)
-        terminal.answer("cmd:COMMAND:", "a wrong one")
-        terminal.answer("readable by you alone? [Y/n]")
-        terminal.answer("Enter for another address:", PASSWORD)
-        terminal.expect("events in the next 30 days")
-        for question in ("Another one:", "todo.txt:", "name in notes:", "e-mail address:"):
-            terminal.answer(question)
-        terminal.expect("Standup")
-        terminal.expect("`reach` opens the app")
+    dialogue = [
+        ("My vault? [Y/n]", ""),
+        ("Another one:", "~/nowhere"),
+        ("is not a folder", ""),
+        ("Calendar address or path:", dav.url),
+        ("User name:", USERNAME),
+        ("cmd:COMMAND: ", "a wrong one"),
+        ("readable by you alone? [Y/n]", ""),
+        ("Enter for another address: ", PASSWORD),
+        ("events in the next 30 days", ""),
+        ("todo.txt:", ""),
+        ("name in notes:", "Sam, 李明"),
+        ("e-mail address:", ""),
+    ]
+    with Terminal([REACH, "init", "--no-model"], new.env) as terminal:
+        for question, answer in dialogue:
+            terminal.wait_for(question)
+            assert PASSWORD.encode() not in terminal.output
+            terminal.send(f"{answer}\n")
+        terminal.wait_for("Standup")
+    assert (saved(new)["notes"], saved(new)["me"]) == ([{"path": "~/My vault"}], {"names": ["Sam", "李明"]})
     [secret] = (new.paths.data / "secrets").iterdir()
     assert (secret.read_text(), secret.stat().st_mode & 0o777) == (PASSWORD + "\n", 0o600)
-    assert PASSWORD.encode() not in terminal.shown + new.paths.settings.read_bytes()
+    assert PASSWORD not in new.paths.settings.read_text()
 
 
 def test_settings_are_replaced_only_on_request_and_a_copy_is_kept(new):
@@ -134,3 +141,21 @@ def test_an_address_is_told_from_a_subscription(typed, entry):
 def test_a_folder_may_be_dropped_on_the_terminal(tmp_path, typed):
     (tmp_path / "My notes").mkdir()
     assert typed_path(typed.format(tmp_path)) == tmp_path / "My notes"
+
+
+async def test_the_first_server_that_has_a_model_is_found():
+    with ScriptedModel() as other, ScriptedModel() as server:
+        other.routes["/api/tags"] = Refusal(404, "not a model server")
+        found = await find_model(ModelSettings(), [other.url, f"{server.url}/v1"])
+    assert (found.provider, found.url, found.name) == ("openai-compatible", f"{server.url}/v1", "scripted")
+
+
+def test_a_named_model_server_is_tried_and_saved(home):
+    draft = Draft(home.paths)
+    with ScriptedModel() as server:
+        draft.set_model(server.url)
+        server.routes["/api/show"] = Refusal(404, "not found")
+        with pytest.raises(ReachError, match="ollama pull other"):
+            draft.set_model(server.url, "other")
+    draft.save()
+    assert saved(home)["model"] == {"provider": "ollama", "url": server.url, "name": "scripted"}

@@ -132,7 +132,8 @@ def test_of_several_ids_one_that_fails_does_not_stop_the_others(home):
         (["call", "teleport"], 1, "unknown_tool", {"status": "error", "proposal_id": None}),
         (["call", "agenda", "--args", "{“when”: 1}"], 2, "invalid_arguments", {"status": "error"}),
         (["inbox", "settle", "abc"], 2, "invalid_arguments", {"id": None, "warnings": []}),
-        (["search"], 2, "invalid_arguments", {}),
+        (["inbox", "show", ""], 1, "invalid_arguments", {"id": None}),
+        (["search", "caf\udce9"], 2, "invalid_arguments", {}),
     ],
 )
 def test_a_failure_prints_the_usual_shape_and_an_error(home, arguments, status, code, usual):

@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from reach_daemon.errors import ReachError
+from reach_daemon.sdk import launch
 from reach_daemon.wire.care import Backup, Check, Checkup, Service
 from reach_tui.cli.options import Json, examples
 from reach_tui.cli.output import say, styled, table, warn
@@ -88,8 +89,10 @@ def restore(source: Annotated[Path, typer.Argument(metavar="FILE", help="A backu
         from reach_daemon.admin import backup
 
         with out.waiting("Restoring"):
+            ran = launch.answers(out.client.home)
             done = backup.restore(out.client.home, source)
-            out.client.status()
+            if ran:
+                launch.start(out.client.home)
         kept = f"\nWhat it replaced is in {done.previous}" if done.previous else ""
         out.show(done, lambda _: say(f"Restored {done.path}{kept}"))
 

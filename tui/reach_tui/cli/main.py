@@ -36,11 +36,12 @@ def main() -> None:
             stream.reconfigure(errors="backslashreplace")
     try:
         status = _run(sys.argv[1:])
-        sys.stdout.flush()
-    except BrokenPipeError:
+        print(end="", flush=True)
+    except OSError:  # a closed pipe, or a full disk
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or the flush at exit fails again
         status = 1
     except (KeyboardInterrupt, typer.Abort):
+        warn("")  # the shell's prompt goes below an unanswered question
         status = INTERRUPTED
     sys.exit(status)
 
@@ -57,6 +58,8 @@ def build(command: str = "") -> typer.Typer:
 def _run(arguments: list[str]) -> int:
     command = typer.main.get_command(build(*arguments[:1]))
     try:
+        if any("\udc80" <= character <= "\udcff" for character in "".join(arguments)):  # bytes that did not decode
+            raise typer.BadParameter("an argument is not valid text. Set the terminal's encoding to UTF-8.")
         return int(command.main(arguments, prog_name="reach", standalone_mode=False) or 0)
     except typer.TyperException as error:
         if "--json" in arguments:
@@ -90,4 +93,6 @@ def _root(
 
             with out.waiting("Starting"):
                 out.client.status()
-            ReachApp(out.client).run()
+            app = ReachApp(out.client)
+            app.run()
+            raise typer.Exit(app.return_code or 0)

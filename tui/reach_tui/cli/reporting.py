@@ -90,8 +90,6 @@ def _explained(caught: BaseException) -> ReachError:
             return caught
         case KeyboardInterrupt():
             return ReachError("Interrupted.")
-        case UnicodeError():
-            return InvalidArguments("An argument is not valid text. Set the terminal's encoding to UTF-8.")
         case OSError(strerror=str(cause)):
             return ReachError(f"{caught.filename}: {cause}." if caught.filename else f"{cause}.")
     return ReachError(f"This is a fault in Reach: {type(caught).__name__}: {caught}")
