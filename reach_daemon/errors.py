@@ -37,6 +37,12 @@ class Ambiguous(ReachError):
     code = "ambiguous"
 
 
+class RateLimited(ReachError):
+    """`data["retry_after"]` is the wait in seconds."""
+
+    code = "rate_limited"
+
+
 class TimedOut(ReachError):
     code = "timeout"
 
@@ -47,5 +53,5 @@ class Unavailable(ReachError):
 
 def from_code(code: str, message: str, data: dict[str, Any] | None = None) -> ReachError:
     """The error that the daemon raised, on the client's side."""
-    kinds = (UnknownTool, NotAllowed, InvalidArguments, NotFound, Ambiguous, TimedOut, Unavailable)
+    kinds = (UnknownTool, NotAllowed, InvalidArguments, NotFound, Ambiguous, RateLimited, TimedOut, Unavailable)
     return next((kind for kind in kinds if kind.code == code), ReachError)(message, data)

@@ -2,25 +2,29 @@
 
 import asyncio
 import time
+from collections.abc import Awaitable, Callable
 from dataclasses import replace
-from typing import Any
+from typing import Any, TypeVar
 from weakref import WeakValueDictionary
 
 from reach_daemon.config.settings import Rule
 from reach_daemon.errors import ReachError
+from reach_daemon.gateway.execution import Executor
 from reach_daemon.gateway.failures import as_reach_error
 from reach_daemon.gateway.inbox import Inbox
 from reach_daemon.gateway.ledger import Ledger
 from reach_daemon.gateway.planning import Planner
 from reach_daemon.gateway.registry import Registry, validate
 from reach_daemon.gateway.rules import covering_rule
-from reach_daemon.gateway.tool import Caller, ReadTool, Tool, WriteTool
+from reach_daemon.gateway.tool import CALLER, Caller, ReadTool, Tool, WriteTool
 from reach_daemon.store.audit import AuditLog, Entry
 from reach_daemon.store.database import new_id
-from reach_daemon.wire.base import Error
+from reach_daemon.wire.base import Error, Problem
 from reach_daemon.wire.calls import OPEN, Proposal, Result, ToolInfo
+from reach_daemon.wire.traits import Traits
 
 MOST_OPEN_PROPOSALS = 5000
+T = TypeVar("T")
 
 
 class Gateway:
@@ -33,10 +37,19 @@ class Gateway:
         self._inbox = inbox
         self._audit = audit
         self._rules = rules
+        self._executor = Executor()
         self._keys: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
 
     def register(self, *tools: Tool) -> None:
         self._registry.register(*tools)
+
+    def install(self, group: str, tools: list[Tool]) -> list[Problem]:
+        """Replace all the tools of a group. One that cannot be installed is reported, and costs only itself."""
+        return self._registry.install(group, tools)
+
+    async def send(self, name: str, attempt: Callable[[], Awaitable[T]]) -> T:
+        """Carry out an approved write of a tool under its timeout, retries and breaker. Raises as `Writable.write`."""
+        return await self._executor.send(name, getattr(self._registry.get(name), "traits", None) or Traits(), attempt)
 
     def tools(self, caller: Caller) -> list[ToolInfo]:
         return self._registry.described(caller)
@@ -47,6 +60,7 @@ class Gateway:
         A write whose `once` key was proposed before gives that proposal again, whatever became of it.
         """
         request_id, started = caller.request_id or f"call-{new_id()}", time.perf_counter()
+        CALLER.set(replace(caller, request_id=request_id))
         try:
             tool = self._registry.resolve(name, caller)
             if isinstance(tool, WriteTool):
@@ -93,7 +107,7 @@ def failure(request_id: str, error: ReachError) -> Result:
 
 async def _read(tool: ReadTool[Any], arguments: dict[str, Any], request_id: str) -> Result:
     reading = await tool.run(validate(tool, arguments))
-    data = reading.data.as_json()
+    data = reading.data if isinstance(reading.data, dict) else reading.data.as_json()
     return Result(request_id=request_id, status="ok", summary=reading.summary, data=data, truncated=reading.truncated)
 
 

@@ -7,15 +7,25 @@ from pydantic import ValidationError
 
 from reach_daemon.errors import InvalidArguments, NotAllowed, UnknownTool
 from reach_daemon.gateway.tool import Arguments, Caller, Tool
+from reach_daemon.wire.base import Problem
 from reach_daemon.wire.calls import ToolInfo
 
 
 class Registry:
     def __init__(self) -> None:
         self._tools: dict[str, Tool] = {}
+        self._groups: dict[str, list[str]] = {}
 
     def register(self, *tools: Tool) -> None:
         self._tools.update({tool.name: tool for tool in tools})
+
+    def install(self, group: str, tools: list[Tool]) -> list[Problem]:
+        for name in self._groups.pop(group, []):
+            self._tools.pop(name, None)
+        taken = [tool.name for tool in tools if tool.name in self._tools]
+        self.register(*(tool for tool in tools if tool.name not in taken))
+        self._groups[group] = [tool.name for tool in tools if tool.name not in taken]
+        return [Problem(source=name, message=f"Another tool is called {name}.") for name in taken]
 
     def get(self, name: str) -> Tool | None:
         return self._tools.get(name)
@@ -50,8 +60,8 @@ def validate(tool: Tool, arguments: dict[str, Any]) -> Arguments:
             f"{'.'.join(map(str, fault['loc']))}: {fault['msg'].removeprefix('Value error, ')}".removeprefix(": ")
             for fault in error.errors()
         ]
-        fields = tool.parameters.model_fields
-        signature = ", ".join(name if field.is_required() else f"{name}?" for name, field in fields.items())
+        schema = _schema(tool.parameters)
+        signature = ", ".join(name + "?" * (name not in schema.get("required", ())) for name in schema["properties"])
         raise InvalidArguments(f"{'; '.join(faults)}. The call is {tool.name}({signature}).") from None
     return parsed
 

@@ -1,14 +1,27 @@
-"""What a tool is: a read that runs at once, or a write that only plans."""
+"""What a tool is: a read that runs at once, or a write that only plans.
+
+For the person's own tools:
+
+- `Gateway.install(group, tools)` replaces a group of them while the daemon runs. Each one has `traits`.
+- `schemas.from_schema` makes `parameters` from a JSON Schema, and `threads.detached` runs code that may block.
+- A `run` makes one attempt; the gateway adds the timeout, retries and breaker. A `Writable` gets the same by passing
+  its one attempt to `Gateway.send`, and lets what that raises through.
+- An attempt raises `Unreachable` if nothing was sent, `TryAgain` if the service put it off, `Uncertain` if it was sent
+  and no answer came, and any other `ConnectorError` or `ReachError` for a failure that another try would not mend.
+"""
 
 from collections.abc import Awaitable, Callable
+from contextvars import ContextVar
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
 from pydantic import BaseModel, ConfigDict
 
+from reach_connectors.errors import ConnectorError
 from reach_daemon.store.plans import Plan
 from reach_daemon.wire.base import Shape
 from reach_daemon.wire.calls import Level
+from reach_daemon.wire.traits import Traits
 
 
 class Arguments(BaseModel):
@@ -20,11 +33,22 @@ class Arguments(BaseModel):
 A = TypeVar("A", bound=Arguments)
 
 
+class TryAgain(ConnectorError):
+    """The service got the call and put it off, as with 429 or 503. `after` is its Retry-After, in seconds."""
+
+    def __init__(self, message: str, after: float | None = None) -> None:
+        super().__init__(message)
+        self.after = after
+
+
 @dataclass(frozen=True)
 class Reading:
     summary: str
-    """One or two sentences that are true by themselves, and say so if something could not be read."""
-    data: Shape
+    """One or two sentences that are true by themselves, and say so if something could not be read.
+
+    If it is empty, the gateway writes one from the data.
+    """
+    data: Shape | dict[str, Any]
     truncated: bool = False
 
 
@@ -35,6 +59,10 @@ class ReadTool(Generic[A]):
     parameters: type[A]
     run: Callable[[A], Awaitable[Reading]]
     level: Level = "read"
+    traits: Traits | None = None
+    """None for a built-in tool, which keeps its own limits."""
+    revision: str = ""
+    """Changes whenever the tool's definition does: a hash of its source or declaration."""
 
 
 @dataclass(frozen=True)
@@ -47,6 +75,9 @@ class WriteTool(Generic[A]):
     level: Level = "write"
     recheck: Callable[[Plan], Awaitable[None]] | None = None
     """Runs just before the write. Raises `Stale` if the plan would now do harm that it did not show."""
+    traits: Traits | None = None
+    revision: str = ""
+    """As for a read. A proposal that was planned by another revision or version goes stale."""
 
 
 Tool = ReadTool[Any] | WriteTool[Any]
@@ -63,3 +94,17 @@ class Caller:
     reason: str = ""
     tools: frozenset[str] | None = None
     """The only tools that it may use; None for all."""
+    profile: str | None = None
+    """The `agent_id` whose rights it has; None for the owner's."""
+    scope: str | None = None
+    """The `user_scope`: whom the profile acts for."""
+    above: tuple[str, ...] = ()
+    """For an agent that runs as a tool, the profiles further up the chain. It has only the rights that all share."""
+    depth: int = 0
+    conversation: str | None = None
+    private: bool = False
+    """A model asks, and has private data in its context."""
+
+
+CALLER: ContextVar[Caller] = ContextVar("caller")
+"""`CALLER.get()` inside a tool's `run` or `plan` is who called it, with the request id filled in."""

@@ -1,0 +1,40 @@
+"""What a tool declares about how it is run. The settings, `@tool` and the gateway share these names."""
+
+from typing import Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+Binding = Literal["agent_id", "user_scope"]
+
+
+class Traits(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)
+
+    timeout: float | None = Field(default=None, gt=0, le=86_400)
+    """Seconds for one call, its retries included. None is 30, or an hour for a slow tool."""
+    idempotent: bool = False
+    """Sending it twice does no more than sending it once. No other call is ever tried again."""
+    retries: int = Field(default=2, ge=0, le=10)
+    outbound: bool = False
+    """A read that sends its arguments off the machine."""
+    trusted: bool = False
+    """An outbound read that need not ask first."""
+    slow: bool = False
+    """A read that gives a job id at once, and its result later."""
+    cache: float = Field(default=0, ge=0, le=86_400)
+    """Seconds for which the same read by the same caller gives the same result."""
+    fallback: list[str] = []
+    """Reads with the same parameters, tried in order when this one is down."""
+    returns: dict[str, Any] | None = None
+    """A JSON Schema for the result's data."""
+    fields: list[str] | None = None
+    """All that is kept of the result's data, as names or dotted paths."""
+    rows: int = Field(default=1000, ge=1, le=100_000)
+    """The most that a list in the result holds."""
+    bind: dict[str, Binding] = {}
+    """Arguments that are taken from a profile's identity, and hidden from its model."""
+    version: str = "1"
+    share: float | None = Field(default=None, ge=0, le=1)
+    """For a second version of a read under the same name: the part of the calls that it takes."""
+    shadow: bool = False
+    """For a second version of a read under the same name: it runs too, and is only compared."""
