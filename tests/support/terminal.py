@@ -2,10 +2,13 @@
 
 import os
 import pty
+import re
 import select
 import subprocess
 import termios
 import time
+
+STYLE = re.compile(rb"\x1b\[[0-9;]*m")
 
 
 class Terminal:
@@ -34,7 +37,7 @@ class Terminal:
 
     def wait_for(self, text):
         deadline = time.monotonic() + 60
-        while text.encode() not in self.output:
+        while text.encode() not in STYLE.sub(b"", self.output):
             assert self._read(max(deadline - time.monotonic(), 0)), f"{text!r} never came: {self.output[-2000:]!r}"
 
     def settle(self, quiet_seconds):

@@ -13,8 +13,6 @@ from textual.events import Key
 from reach_tui.app import ReachApp
 from tests.support.home import PATIENCE, RunningHome
 
-PATIENCE = 12
-
 MOMENT = "2025-03-12T10:20:00+01:00"
 """A Wednesday in a year that is over, so that dates are spelled with their year whenever the tests run."""
 SMALL, LARGE = (80, 24), (140, 40)

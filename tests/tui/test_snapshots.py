@@ -10,7 +10,7 @@ from tests.support.model import ScriptedModel, call
 from tests.support.tui import LARGE, SMALL, demo_home, seated
 
 ID = re.compile(r"(?<=· )[0-9a-f]{8}\b")
-TOKENS = re.compile(r"─+ [█░]+ [\d,/]+ tokens ─")
+TOKENS = re.compile(r"─+ [■□]+ [\d,/]+ tokens ─")
 VIEWS = {
     "today": ([], ["Lunch with Jonas", "Inbox (5)"]),
     "week": (["w"], ["Dentist"]),

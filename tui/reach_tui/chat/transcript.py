@@ -87,7 +87,7 @@ def meter(conversation: Conversation | None) -> str:
     if not conversation or not conversation.window:
         return ""
     full = min(round(METER_CELLS * conversation.tokens / conversation.window), METER_CELLS)
-    text = f"{'█' * full}{'░' * (METER_CELLS - full)} {conversation.tokens:,}/{conversation.window:,} tokens"
+    text = f"{'■' * full}{'□' * (METER_CELLS - full)} {conversation.tokens:,}/{conversation.window:,} tokens"
     return text + (" · history summarised" if conversation.summary else "")
 
 

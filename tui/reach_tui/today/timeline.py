@@ -16,7 +16,7 @@ GUTTER = 7
 NARROWEST_LANE = 12
 TALLEST = 6
 """The most rows that one stretch of time takes."""
-MINUTES_PER_ROW = (15, 30, 60, 24 * 60)
+MINUTES_PER_ROW = (15, 20, 30, 60, 24 * 60)
 
 
 @dataclass

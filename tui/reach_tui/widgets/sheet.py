@@ -162,7 +162,7 @@ class Sheet(ScrollView, can_focus=True, inherit_bindings=False):
             width = min(cell.width or left, left)
             if width > 0:
                 chosen = cell.pick is not None and cell.pick.key == cursor
-                tint = f"on $primary {30 if self.has_focus else 14}%" if chosen else cell.style
+                tint = f"on $primary {22 if self.has_focus else 12}%" if chosen else cell.style
                 segments += _fitted(cell, width, chosen).render_segments(base + Style.parse(tint) if tint else base)
             left -= width
         return Strip(segments).adjust_cell_length(self.size.width, base.rich_style)
