@@ -1,6 +1,7 @@
 """Every key of reach.toml."""
 
-from typing import Annotated, Literal, Self
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
 from urllib.parse import urlsplit
 
 from pydantic import BaseModel, ConfigDict, Field, StringConstraints, model_validator
@@ -178,6 +179,15 @@ class Settings(Section):
     rules: list[Rule] = []
     audit: AuditSettings = AuditSettings()
     tui: TuiSettings = TuiSettings()
+
+    _folder: Path | None = None
+
+    def model_post_init(self, context: Any) -> None:
+        self._folder = (context or {}).get("folder")
+
+    def label(self, path: Path) -> str:
+        """How stored proposals name a file or folder. One beside the settings keeps its name when the home moves."""
+        return str(path.relative_to(self._folder) if self._folder and path.is_relative_to(self._folder) else path)
 
     @model_validator(mode="after")
     def _distinct_names(self) -> Self:

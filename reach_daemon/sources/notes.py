@@ -62,7 +62,9 @@ class Notes:
         self._indexer = Indexer(self.folders, self._reader, self._catalogue, feed, clock)
         self._meeting = lru_cache(2 * MOST_MEETINGS)(partial(_meeting, settings.me.names))
         filters = {notes.path: notes.todos for notes in settings.notes if notes.todos != "none"}
-        self._todo_lists: list[TodoList] = [WatchedTodos(path, which, self._indexer) for path, which in filters.items()]
+        self._todo_lists: list[TodoList] = [
+            WatchedTodos(path, settings.label(path), which, self._indexer) for path, which in filters.items()
+        ]
         self._meaning = Meaning(embedder, Vectors(cache)) if embedder else None
         if self._meaning:
             self._indexer.on_current = self._meaning.rouse
@@ -101,9 +103,12 @@ class Notes:
             await self._wait(self._meaning.resting)
         return self._search_problems()
 
+    def source(self, folder: Path) -> str:
+        return f"notes:{self._settings.label(folder)}"
+
     def writable(self, source: str) -> TextFiles:
         for folder in self.folders:
-            if source == f"notes:{folder}":
+            if source == self.source(folder):
                 return WatchedFiles(source, folder, changed=self._indexer.changed)
         raise ConnectorError(f"{source.partition(':')[2]} is no longer a notes folder in the settings.")
 

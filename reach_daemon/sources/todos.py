@@ -20,7 +20,7 @@ from reach_daemon.wire.base import Problem
 class Todos:
     def __init__(self, settings: Settings, calendars: Calendars, notes: Notes) -> None:
         paths = list(dict.fromkeys(entry.path for entry in settings.todos))
-        self._files = [_open(path, paths) for path in paths]
+        self._files = [_open(path, paths, settings.label(path)) for path in paths]
         self._default = settings.defaults.todos
         self._calendars = calendars
         self._notes = notes
@@ -77,9 +77,9 @@ class Todos:
         return [each for each in self._lists() if each.takes_new and self._default in (each.name, Path(each.name).stem)]
 
 
-def _open(path: Path, paths: list[Path]) -> LineList:
+def _open(path: Path, paths: list[Path], label: str) -> LineList:
     """A list is called by its file's name, with as many folders in front as it takes to tell it from the others."""
     endings = (path.parts[-depth:] for depth in range(1, len(path.parts) + 1))
     own = next((end for end in endings if sum(other.parts[-len(end) :] == end for other in paths) == 1), path.parts)
     name = str(Path(*own))
-    return MarkdownTodos(name, path) if path.suffix.lower() in SUFFIXES else TodoTxt(name, path)
+    return (MarkdownTodos if path.suffix.lower() in SUFFIXES else TodoTxt)(name, path, label=label)

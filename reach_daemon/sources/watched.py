@@ -30,8 +30,8 @@ class WatchedFiles(TextFiles):
 class WatchedTodos(MarkdownTodos):
     """Looks at every note of a large folder only when one may have changed."""
 
-    def __init__(self, folder: Path, which: str, indexer: Indexer) -> None:
-        super().__init__(folder.name, folder, which)
+    def __init__(self, folder: Path, label: str, which: str, indexer: Indexer) -> None:
+        super().__init__(folder.name, folder, which, label=label)
         self.files = WatchedFiles(self.files.source, folder, changed=indexer.changed)
         self._indexer = indexer
         self._last: tuple[int, tuple[list[Todo], list[Problem]]] = -1, ([], [])

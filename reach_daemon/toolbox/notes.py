@@ -109,7 +109,7 @@ async def _append(notes: Notes, arguments: AppendNote) -> Plan:
     if re.search(r"[\0\ud800-\udfff]", arguments.text):
         raise InvalidArguments("The text holds characters that a note cannot.")
     place = await _existing(notes, arguments.path) or await asyncio.to_thread(_new, notes.folders, arguments.path)
-    files = notes.writable(f"notes:{place.folder}")
+    files = notes.writable(notes.source(place.folder))
     file = await asyncio.to_thread(files.open, place.path)
     patch = await asyncio.to_thread(files.append, file, arguments.text)
     ending = file.text.lines[-CONTEXT_LINES:]

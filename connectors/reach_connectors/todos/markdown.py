@@ -46,9 +46,9 @@ class _Note(NamedTuple):
 class MarkdownTodos(LineList):
     """`which` is "all", "dated", "none" or a tag. A read looks at every note's stamp and parses the changed ones."""
 
-    def __init__(self, name: str, path: Path, which: str = "all") -> None:
+    def __init__(self, name: str, path: Path, which: str = "all", *, label: str = "") -> None:
         single = path.suffix.lower() in SUFFIXES and not path.is_dir()
-        source = f"todos:{path}"
+        source = f"todos:{label or path}"
         texts = TextFiles(source, path.parent, only=path.name) if single else TextFiles(source, path)
         super().__init__(name, texts, texts.only or NEW_TODOS)
         self.takes_new = which != "none"

@@ -100,8 +100,8 @@ def _with_tag(line: str, name: str, value: str) -> str:
 
 
 class TodoTxt(LineList):
-    def __init__(self, name: str, path: Path) -> None:
-        super().__init__(name, TextFiles(f"todos:{path}", path.parent, only=path.name), path.name)
+    def __init__(self, name: str, path: Path, *, label: str = "") -> None:
+        super().__init__(name, TextFiles(f"todos:{label or path}", path.parent, only=path.name), path.name)
         self._parsed: tuple[bytes, list[Todo]] = (b"", [])
 
     async def read(self) -> tuple[list[Todo], list[Problem]]:
