@@ -63,6 +63,9 @@ EXAMPLES: list[tuple[str, list[Call]]] = [
         [Call("append_note", {"path": "garden", "text": "the hose leaks"})],
     ),
     ("where is the vet visit", [Call("find_event", {"event": "vet visit"})]),
+    ("show my thursday", [Call("agenda", {"when": "thursday"})]),
+    ("the tiling is finished", [Call("complete_todo", {"todo": "tiling"})]),
+    ("who is my insurance agent", [Call("search_notes", {"query": "insurance agent"})]),
     ("hello there", [Call("reply", {"text": "Hello! How can I help?"})]),
     (
         "choir is off, remove it and add a task to tell Bo",

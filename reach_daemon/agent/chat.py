@@ -76,7 +76,8 @@ class Chat:
                     if run.id not in self._tasks and await self._due(run):
                         self._begin(run.id, self._resume(run))
                 with contextlib.suppress(TimeoutError):
-                    await asyncio.wait_for(self._decided.wait(), SWEEP_SECONDS)
+                    async with asyncio.timeout(SWEEP_SECONDS):  # wait_for can swallow a cancellation
+                        await self._decided.wait()
         except asyncio.CancelledError:
             for task in self._tasks.values():
                 task.cancel()

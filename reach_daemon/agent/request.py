@@ -88,7 +88,10 @@ class Request:
         parts = [""]
         for clause in self.clauses:
             before = Request(parts[-1])
-            follows = before.orders or before.asks or _JOINED.match(clause) or parts[-1].endswith("+")
+            supposing = re.match(rf"(?i){_LEAD}(?:if\b|suppose|如果)", parts[-1])
+            follows = (
+                before.orders or (before.asks and not supposing) or _JOINED.match(clause) or parts[-1].endswith("+")
+            )
             own = terms(_PLACES.sub(" ", clause)) and not _POINTS_BACK.search(clause)
             if terms(parts[-1]) and follows and own and (_is_order(clause) or re.match(_ASKS_ANEW, clause)):
                 parts.append("")
