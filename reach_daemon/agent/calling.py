@@ -8,7 +8,7 @@ from reach_daemon.agent import catalog, evidence, rendering
 from reach_daemon.agent.evidence import Passage
 from reach_daemon.agent.focus import find_focus
 from reach_daemon.agent.grounding import Doubt, Grounding, part_of
-from reach_daemon.agent.request import Request
+from reach_daemon.agent.request import Request, pattern
 from reach_daemon.agent.styles import Style
 from reach_daemon.agent.turn import Parts, Turn, data_of
 from reach_daemon.agent.words import shared
@@ -23,6 +23,7 @@ from reach_daemon.wire.runs import RunStep
 MOST_CALLS = 25
 NOTES_READ = 3
 LINES_AROUND = 25
+TASKS = pattern(r"to.?dos?\b|task|due|deadline|done|finish|待办|任务|截止|[逾过到]期")
 
 
 @dataclass
@@ -73,8 +74,9 @@ class Calling:
         if call.name == catalog.READ_MORE.name:
             return call, self._own("The result goes on.")
         call, result = await self._followed_up(call, await self._call(call.name, call.arguments))
-        if grounding.replaces and not result.error:
-            await parts.inbox.withdraw(grounding.replaces.id)
+        old = focus and focus.unwritten
+        if old and result.proposal_id and (grounding.revises or old.summary == (result.data or {})["summary"]):
+            await parts.inbox.withdraw(old.id)
         return call, result
 
     def _permit(self, call: Call) -> None:
@@ -98,9 +100,12 @@ class Calling:
             return (call, searched) if (searched.data or {}).get("passages") else (Call("find_event"), result)
         if call.name == "search_notes" and not result.error:
             return call, await self._with_passages(result, call.arguments["query"])
-        if call.name == "free_slots" and not result.error:
-            busy = await self._call("agenda", {"when": call.arguments["when"]})
-            return call, result.model_copy(update={"data": data | {"events": (busy.data or {}).get("events", [])}})
+        day = call.arguments.get("when") or call.arguments.get("due")
+        about_the_day = call.name == "free_slots" or (call.name == "list_todos" and not TASKS.search(question))
+        if about_the_day and day and not result.error:
+            agenda = (await self._call("agenda", {"when": day})).data or {}
+            events = {key: agenda.get(key, []) for key in ("events", "conflicts")}
+            return call, result.model_copy(update={"data": data | events})
         return call, result
 
     async def _with_passages(self, result: Result, query: str) -> Result:

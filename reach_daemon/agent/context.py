@@ -42,8 +42,7 @@ class Context:
             await self._fold()
         entries = list(turn.entries)
         for index, entry in enumerate(entries):
-            excess = self._excess(self._build(turn.earlier, entries, allowed))
-            if excess > 0 and entry.role == "tool" and entry.result:
+            if entry.result and (excess := self._excess(self._build(turn.earlier, entries, allowed))) > 0:
                 room = max(0, self.result_room - excess - 20) if entry is turn.calls[-1] else 0
                 seen = rendering.for_model(entry.tool or "", entry.result, room)[0]
                 entries[index] = entry.model_copy(update={"seen": seen})

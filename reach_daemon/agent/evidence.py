@@ -20,7 +20,8 @@ _DONE = (
 CLAIM = pattern(
     rf"\b(?:i|we)(?:['’]ve| have| just| already| now| also| successfully| went ahead and)* {_DONE}\b"
     rf"|\b(?:has been|have been|is now|are now|(?:it|that)(?:['’]s| is)|successfully) (?:\w+ly )?{_DONE}\b"
-    rf"|(?:^|[.!,] )\W*(?:all )?{_DONE}\b|\b{_DONE}(?: successfully|[.!]*$)|\bis now (?:on|in|at)\b|waiting in the inbox"
+    rf"|(?:^|[.!,] )\W*(?:all )?{_DONE}\b|\b{_DONE}(?: successfully|[.!]*$)"
+    r"|\bis now (?:on|in|at)\b|waiting in the inbox"
     r"|\bi(?:['’]ll| will) (?:add|schedule|book|move|cancel|delete|remove|mark|save|remind|remember|make sure)\b"
     r"|已经?(?:[为帮给][你您])?(?:添加|加|创建|安排|取消|删除|改|移|完成|记|设|保存|把|将)|[加改排记办设]好了|搞定"
 )

@@ -17,6 +17,8 @@ class Focus:
     """The name of the argument that would name it: "event" or "todo"."""
     title: str
     id: str
+    """Empty for an event that a proposal added: it is found by its title on `day`."""
+    day: str = ""
     unwritten: Proposal | None = None
     """The proposal, if it is yet to be written and so can only be revised."""
 
@@ -44,10 +46,11 @@ async def find_focus(turn: Turn, inbox: Inbox) -> Focus | None:
 def _of_proposal(proposal: Proposal) -> Focus:
     unwritten = proposal if proposal.status in ("pending", "rejected") else None
     if event := proposal.event_after or proposal.event_before:
-        return Focus("event", event.title, event.id, unwritten)
+        known = proposal.event_before.id if proposal.event_before else ""
+        return Focus("event", event.title, known, event.start.isoformat()[:10], unwritten)
     words = str(next(iter(proposal.arguments.values()), ""))
     title = proposal.summary.split('"')[1] if proposal.summary.count('"') > 1 else words
-    return Focus("todo" if "todo" in proposal.tool else "", title, proposal.arguments.get("todo", title), unwritten)
+    return Focus("todo" if "todo" in proposal.tool else "", title, proposal.arguments.get("todo", ""), "", unwritten)
 
 
 def _singled_out(kind: str, items: list[dict[str, Any]], asked: str, first: bool) -> Focus | None:

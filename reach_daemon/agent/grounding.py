@@ -17,7 +17,7 @@ from reach_daemon.errors import Ambiguous, InvalidArguments, NotAllowed
 from reach_daemon.models.protocol import Call
 from reach_daemon.toolbox.events_wording import phrase_for
 from reach_daemon.toolbox.times import resolve_days, resolve_due, resolve_when
-from reach_daemon.wire.calls import Proposal, Result
+from reach_daemon.wire.calls import Result
 from reach_daemon.wire.days import Event
 from reach_schedules.phrases import find_phrases
 
@@ -54,12 +54,12 @@ class Grounding:
     look: Look
     now: datetime
     may_doubt: bool
-    replaces: Proposal | None = None
-    """Set when the call revises a proposal that is still open."""
+    revises: bool = False
+    """Set when the call takes the place of the proposal in focus."""
 
     async def checked(self, call: Call) -> Call:
         arguments = {name: value for name, value in call.arguments.items() if value not in (None, "")}
-        self._text = self._words_for(call)
+        self._text, self._on = self._words_for(call), ""
         if revised := self._revision(call.name, arguments):
             return revised
         check = getattr(self, f"_check_{call.name}", None)
@@ -107,7 +107,7 @@ class Grounding:
             when, on = arguments["when"], arguments.get("on", on)
         if not when:
             raise Ambiguous("When should it move to?")
-        return {"event": event, "when": when, "on": on, "scope": self._scope()}
+        return {"event": event, "when": when, "on": on or self._on, "scope": self._scope()}
 
     async def _check_cancel_event(self, arguments: Arguments) -> Arguments:
         event = self._target(arguments.get("event", ""), "event")
@@ -170,7 +170,7 @@ class Grounding:
             return None
         if not (when := timing.move(self._text, "")[0]):
             return None
-        self.replaces = old
+        self.revises = True
         if key == "due" and "due" not in old.arguments:
             return Call(old.tool, {**old.arguments, "due": when})
         if not (event := old.event_after):
@@ -211,7 +211,7 @@ class Grounding:
         days = timing.joined(phrase for phrase in find_phrases(self._text) if "day" in phrase.kinds)
         days = re.sub(r"(?i)^from |['’]s$", "", days)
         usable = days and timing.resolves(partial(resolve_days, now=self.now), days)
-        return given if given and self._from_material(given) else days if usable else ""
+        return given if given and self._from_material(given) else days if usable else self._on
 
     def _day_in_question(self) -> str:
         """With no day named, the day that the last turn was about."""
@@ -240,7 +240,8 @@ class Grounding:
             and self.focus.kind == kind
             and (POINTING.search(self._text) or not terms(timing.BARE_HOUR.sub("", rest)))
         ):
-            return self.focus.id
+            self._on = "" if self.focus.id else self.focus.day
+            return self.focus.id or self.focus.title
         known = self.focus and shared(words, self.focus.title)
         return words if known or (HAN.search(text) and terms(words) and not HAN.search(words)) else rest or words
 

@@ -27,8 +27,8 @@ def body(tool: str, data: dict[str, Any] | None) -> str:
     slots = [Slot.model_validate(slot) for slot in data.get("slots", [])]
     lines = [
         *(f"- Free: {spell(slot.start, slot.end)} ({spell_length(slot.end - slot.start)})" for slot in slots),
-        *_events([Event.model_validate(event) for event in data.get("events", [])], tool == "find_event"),
         *(f"- {_todo(Todo.model_validate(todo))}" for todo in data.get("todos", [])),
+        *_events([Event.model_validate(event) for event in data.get("events", [])], tool == "find_event"),
         *(
             f'Clash: "{first["title"]}" and "{second["title"]}".'
             for first, second in (conflict["events"] for conflict in data.get("conflicts", []))

@@ -2,6 +2,7 @@
 
 import json
 import re
+from functools import lru_cache
 
 from reach_daemon.models.protocol import Line, Prompt, as_functions
 
@@ -15,14 +16,20 @@ def count(text: str) -> int:
     return len(TOKEN.findall(text)) + len(text.encode("utf-8", "replace")) - len(plain)
 
 
+@lru_cache(maxsize=256)
+def _count_again(text: str) -> int:
+    """Most of a prompt is the last one's."""
+    return count(text)
+
+
 def size_of_line(line: Line) -> int:
     call = json.dumps([line.call.name, line.call.arguments], ensure_ascii=False) if line.call else ""
-    return FRAME + count(line.text) + (count(call) + 3 * FRAME if call and line.role == "assistant" else 0)
+    return FRAME + _count_again(line.text) + (count(call) + 3 * FRAME if call and line.role == "assistant" else 0)
 
 
 def size(prompt: Prompt) -> int:
     tools = json.dumps(as_functions(prompt.tools), ensure_ascii=False, separators=(",", ":")) if prompt.tools else ""
-    return FRAME + count(tools) + sum(map(size_of_line, prompt.lines))
+    return FRAME + _count_again(tools) + sum(map(size_of_line, prompt.lines))
 
 
 def clip(text: str, tokens: int) -> str:
