@@ -1,0 +1,182 @@
+"""How the person declares tools. Each declaration is checked by itself, so that a wrong one costs only itself."""
+
+import difflib
+import re
+import shlex
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self, TypeVar
+
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
+from pydantic_core import ErrorDetails
+
+from reach_daemon.config.secrets import is_reference
+from reach_daemon.config.values import FilePath, Secret, checked_url
+from reach_daemon.errors import SettingsError
+from reach_daemon.wire.calls import Level
+from reach_daemon.wire.traits import Traits
+
+M = TypeVar("M", bound=BaseModel)
+
+REFERENCE = re.compile(r"(\w+ )?((?:env|keyring|cmd):.+)", re.DOTALL)
+"""A secret, perhaps after a word such as Bearer."""
+CREDENTIAL = re.compile(r"(?i)(authorization|api.?key|token|secret|password)$")
+
+
+def _name(value: str) -> str:
+    if not re.fullmatch(r"[A-Za-z][A-Za-z0-9_-]{0,63}", value):
+        raise ValueError("write up to 64 letters, digits and underscores, starting with a letter")
+    return value
+
+
+def _address(value: str) -> str:
+    return value if is_reference(value) else checked_url(value)
+
+
+def _no_credentials(values: dict[str, Any]) -> dict[str, Any]:
+    for name, value in values.items():
+        if CREDENTIAL.search(name) and not (REFERENCE.fullmatch(str(value)) or re.search(r"(?<!\$)\{.+\}", str(value))):
+            raise ValueError(f'this file holds no secrets: write {name} as "env:NAME", "keyring:NAME" or "cmd:COMMAND"')
+    return values
+
+
+def _schema(given: dict[str, Any]) -> dict[str, Any]:
+    """A whole JSON Schema, or for each name its description or its schema. One with no default is required."""
+    if given.get("type") == "object":
+        return {"properties": {}} | given
+    properties, required = {}, []
+    for name, part in given.items():
+        if not isinstance(part, str | dict):
+            raise ValueError(f'write {name} as "its description" or {{ type = "integer", description = "..." }}')
+        part = {"description": part} if isinstance(part, str) else dict(part)
+        if part.pop("required") if isinstance(part.get("required"), bool) else "default" not in part:
+            required.append(name)
+        properties[name] = part if {"enum", "anyOf", "oneOf"} & set(part) else {"type": "string"} | part
+    return {"type": "object", "properties": properties, "required": required}
+
+
+Name = Annotated[str, AfterValidator(_name)]
+Address = Annotated[str, AfterValidator(_address)]
+Fixed = Annotated[dict[str, str | int | float | bool], AfterValidator(_no_credentials)]
+Parameters = Annotated[dict[str, Any], AfterValidator(_schema)]
+Method = Annotated[
+    Literal["GET", "HEAD", "POST", "PUT", "PATCH", "DELETE"], BeforeValidator(lambda value: str(value).upper())
+]
+Statements = Annotated[
+    list[str], BeforeValidator(lambda value: [value] if isinstance(value, str) else value), Field(min_length=1)
+]
+
+
+class Part(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True, validate_default=True)
+
+
+class Declaration(Part, Traits):
+    name: Name
+
+    def traits(self, **defaults: Any) -> Traits:
+        return Traits(**defaults | {key: getattr(self, key) for key in self.model_fields_set & set(Traits.model_fields)})
+
+
+class PythonSettings(Declaration):
+    description: str = ""
+    level: Level = "sensitive"
+
+
+class HmacSettings(Part):
+    secret: Secret
+    seconds: int = Field(default=300, ge=1, le=86_400)
+
+
+class OAuthSettings(Part):
+    token_url: Address
+    client_id: str
+    client_secret: Secret | None = None
+    refresh_token: Secret | None = None
+    """Without one, the grant is client credentials."""
+    scope: str | None = None
+    credentials_in: Literal["header", "body"] = "header"
+
+
+class Access(Part):
+    """How a service knows that it is the person who calls."""
+
+    headers: Fixed = {}
+    token: Secret | None = None
+    username: str | None = None
+    password: Secret | None = None
+    hmac: HmacSettings | None = None
+    oauth2: OAuthSettings | None = None
+
+
+class HttpSettings(Declaration, Access):
+    description: str
+    url: Address
+    path: str = ""
+    """Goes after the address, for when that is a secret."""
+    method: Method = "GET"
+    level: Level | None = None
+    parameters: Parameters = {}
+    query: Fixed = {}
+    body: Any = None
+    form: bool = False
+
+
+class Collection(Declaration, Access):
+    """Several tools from one place. Its traits hold for each of them."""
+
+    prefix: str | None = None
+    levels: dict[str, Level] = {}
+
+    def tool_name(self, own: str) -> str:
+        prefix = f"{self.name}_" if self.prefix is None else self.prefix
+        return re.sub(r"[^A-Za-z0-9_-]+", "_", prefix + own).strip("_")[:64]
+
+
+class OpenApiSettings(Collection):
+    file: FilePath
+    operations: list[str] = []
+    url: Address | None = None
+    query: Fixed = {}
+
+
+class McpSettings(Collection):
+    command: Annotated[list[str], BeforeValidator(lambda v: shlex.split(v) if isinstance(v, str) else v)] = []
+    env: Fixed = {}
+    url: Address | None = None
+    tools: list[str] | None = None
+
+    @model_validator(mode="after")
+    def _one_place(self) -> Self:
+        if bool(self.command) == bool(self.url):
+            raise ValueError("give exactly one of command and url")
+        return self
+
+
+class SqlSettings(Declaration):
+    description: str
+    database: str
+    query: Statements
+    level: Level = "read"
+    parameters: Parameters = {}
+    changes: int | None = Field(default=None, ge=0)
+    """The number of rows that a write must change, or else it is rolled back."""
+    undo: Statements | None = None
+
+
+def declared(kind: type[M], values: dict[str, Any], folder: Path) -> M:
+    """Relative paths start at the folder."""
+    try:
+        return kind.model_validate(values, context={"folder": folder})
+    except ValidationError as error:
+        raise SettingsError("; ".join(_explain(kind, fault) for fault in error.errors()) + ".") from None
+
+
+def _explain(kind: type[BaseModel], fault: ErrorDetails) -> str:
+    key = ".".join(map(str, fault["loc"]))
+    if fault["type"] == "extra_forbidden":
+        inner: dict[object, type[BaseModel]] = {("hmac",): HmacSettings, ("oauth2",): OAuthSettings}
+        known = list(inner.get(fault["loc"][:-1], kind).model_fields)
+        near = difflib.get_close_matches(str(fault["loc"][-1]).lower(), known, n=1)
+        return f"{key}: unknown key, " + (f'did you mean "{near[0]}"' if near else f"the keys are {', '.join(known)}")
+    message = "missing" if fault["type"] == "missing" else fault["msg"].removeprefix("Value error, ")
+    return f"{key}: {message.replace('Input should', 'should')}".removeprefix(": ")
