@@ -36,6 +36,7 @@ class Jobs:
         self._entries: dict[str, Entry] = {}
         self._working: dict[str, asyncio.Task[Run]] = {}
         self._looking: dict[str, asyncio.Task[None]] = {}
+        self._held = False
         self._driver = Driver(self.check)
         self.wake = self._driver.wake
 
@@ -64,7 +65,7 @@ class Jobs:
         upcoming = []
         for name, entry in self._entries.items():
             now, when = self._now(), entry.routine.when
-            if name in self._working:
+            if name in self._working or self._held:
                 continue
             if isinstance(when, Watch):
                 if name not in self._looking and not entry.resting(now):
@@ -74,6 +75,11 @@ class Jobs:
             elif (time := entry.next()) and time > now:
                 upcoming.append(time)
         return min(upcoming, default=None)
+
+    def hold(self, held: bool) -> None:
+        """While held, nothing starts by itself. What falls due meanwhile stays due."""
+        self._held = held
+        self.wake()
 
     async def idle(self) -> None:
         """Returns when no job is at work."""

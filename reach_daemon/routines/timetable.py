@@ -30,7 +30,8 @@ class Entry:
         when = routine.when if isinstance(routine.when, str) else None
         state = stored if stored and stored.when == when else _begun(routine, when, now, zone)
         schedule = read_schedule(state.pinned, state.origin, zone) if state.pinned else None
-        if schedule and state.zone != str(zone):
+        never_due = state.served - state.origin < timedelta(seconds=1)  # its mark is its creation, in any zone
+        if schedule and state.zone != str(zone) and not never_due:
             state.served = carried_over(schedule, state.served, ZoneInfo(state.zone), zone)
         state.zone = str(zone)
         if stored and stored.enabled == routine.enabled:

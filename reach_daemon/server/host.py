@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import time
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from pathlib import Path
@@ -14,24 +15,30 @@ from starlette.types import Message, Receive, Scope, Send
 from reach_daemon.app import App, open_app
 from reach_daemon.config.loading import load_settings
 from reach_daemon.config.settings import Settings
-from reach_daemon.errors import ReachError, SettingsError
+from reach_daemon.errors import SettingsError
+from reach_daemon.gateway.failures import as_reach_error
 from reach_daemon.paths import Home
-from reach_daemon.wire.runs import SETTINGS_PROBLEM
+from reach_daemon.wire.runs import SETTINGS_PROBLEM, SETTINGS_WAIT
 
 log = logging.getLogger(__name__)
 
 LOOK_SECONDS = 2
+SETTLE_SECONDS = 0.25
+DRAIN_SECONDS = 3
+DRAIN_AGAIN_SECONDS = 30
 MACHINE_ZONE = Path("/etc/localtime")
 
 
 class Host:
-    """An ASGI app. A request sees the settings as they were saved, unless other work is under way: that ends first."""
+    """An ASGI app. A request sees the settings as they were saved, or is told that long work must end first."""
 
     def __init__(self, home: Home) -> None:
         self._home = home
         self._app: App | None = None
         self._parts = AsyncExitStack()
         self._seen: object = None
+        self._waited: tuple[object, float] = (None, 0)
+        """The stamp for which it last waited for work to end, and when."""
         self._requests = 0
         self._asked: asyncio.Queue[asyncio.Event] = asyncio.Queue()
         self._open = asyncio.Event()
@@ -55,7 +62,8 @@ class Host:
         if self._stamp() != self._seen:
             self._asked.put_nowait(looked := asyncio.Event())
             await looked.wait()
-        await self._open.wait()
+        while not self._open.is_set():
+            await self._open.wait()
         assert self._app
         app, weight = self._app, int(scope["path"] != "/v1/events")  # the stream never ends by itself
 
@@ -85,35 +93,62 @@ class Host:
 
     async def _reload(self) -> None:
         assert self._app
-        old, stamp = self._app, self._stamp()
+        old, stamp = self._app, await self._settled()
         try:
             tzlocal.reload_localzone()
-            settings = self._load(old.settings)
+            settings, problem = self._load(old.settings), None
         except SettingsError as error:
             log.warning("%s", error)
-            self._seen, old.state.settings_problem = stamp, str(error)
+            settings, problem = old.settings, str(error)
+        changed = settings != old.settings
+        old.unattended.jobs.hold(changed)  # or runs that follow each other would put the change off for ever
+        if not changed:
+            self._seen, old.state.settings_problem = stamp, problem
             return
-        if settings == old.settings:
-            self._seen, old.state.settings_problem = stamp, None
-        elif not await old.runs.with_status("running") and not self._requests:
-            self._seen = stamp
-            await self._replace(old.settings, settings)
-
-    def _load(self, current: Settings) -> Settings:
-        if not self._home.settings.exists() and current.model_fields_set:  # editors remove a file as they save it
-            raise SettingsError(f"{self._home.settings} is gone. Put it back, or run `reach daemon stop`.")
-        return load_settings(self._home.settings)
-
-    async def _replace(self, old: Settings, new: Settings) -> None:
         self._open.clear()
-        await self._parts.aclose()
         try:
-            await self._start(new)
-            log.info("The changed settings are in force")
-        except ReachError as error:
-            (await self._start(old)).state.settings_problem = str(error)
+            if await self._falls_idle(old, stamp):
+                self._seen = stamp
+                await self._replace(old.settings, settings)
+            else:
+                old.state.settings_problem = SETTINGS_WAIT
         finally:
             self._open.set()
+
+    async def _settled(self) -> object:
+        """The stamp, once the file has stopped changing: the first half of it may be valid, and mean something else."""
+        while True:
+            stamp = self._stamp()
+            if stamp != self._waited[0]:
+                await asyncio.sleep(SETTLE_SECONDS)
+            if stamp == self._stamp():
+                return stamp
+
+    async def _falls_idle(self, app: App, stamp: object) -> bool:
+        """New requests are kept out meanwhile, so behind long work it waits only now and then."""
+        now = deadline = time.monotonic()
+        if stamp != self._waited[0] or now > self._waited[1] + DRAIN_AGAIN_SECONDS:
+            self._waited, deadline = (stamp, now), now + DRAIN_SECONDS
+        while await app.runs.with_status("running") or self._requests:
+            if time.monotonic() >= deadline:
+                return False
+            await asyncio.sleep(0.02)
+        return True
+
+    def _load(self, current: Settings) -> Settings:
+        path = self._home.settings
+        if current.model_fields_set and not (path.exists() and path.stat().st_size):  # as it is while it is saved
+            state = "empty" if path.exists() else "gone"
+            raise SettingsError(f"{path} is {state}. Put it back, or run `reach daemon stop`.")
+        return load_settings(path)
+
+    async def _replace(self, old: Settings, new: Settings) -> None:
+        try:
+            await self._parts.aclose()
+            await self._start(new)
+            log.info("The changed settings are in force")
+        except Exception as error:  # the old app is closed, so whatever went wrong, one must be opened
+            (await self._start(old)).state.settings_problem = str(as_reach_error(error))
 
     async def _start(self, settings: Settings) -> App:
         self._app = await self._parts.enter_async_context(open_app(self._home, settings))

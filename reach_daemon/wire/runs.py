@@ -6,6 +6,7 @@ from reach_daemon.wire.base import Instant, Problem, Shape
 
 SETTINGS_PROBLEM = "Reach-Settings-Problem"
 """The header of every reply that carries `Status.settings_problem`, percent-encoded."""
+SETTINGS_WAIT = "The changed ones apply as soon as the work under way has ended; `reach runs` shows it."
 
 RunStatus = Literal["queued", "running", "waiting_approval", "done", "failed", "cancelled"]
 JobKind = Literal["built-in", "settings", "added"]

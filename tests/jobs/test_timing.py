@@ -115,6 +115,26 @@ async def test_a_change_of_zone_leaves_one_run_for_each_day(records, zone, times
     assert laptop.times == times
 
 
+@pytest.mark.parametrize(("zone", "first"), [("America/New_York", "03-01 07:30"), ("Asia/Shanghai", "03-02 07:30")])
+async def test_a_job_that_was_never_due_counts_from_its_creation_in_the_new_zone(records, zone, first):
+    laptop = Laptop(records, "2027-03-01T09:00" if "York" in zone else "2027-03-01T06:00")
+    await laptop.boot("30 7 * * *")
+    laptop.zone = ZoneInfo(zone)
+    await laptop.boot("30 7 * * *")
+    await laptop.stay_awake(hours=23)
+    assert laptop.times == [first]
+
+
+async def test_what_falls_due_while_jobs_are_held_runs_afterwards(records):
+    laptop = Laptop(records, "2027-03-01T08:00")
+    await laptop.boot("every day at 9")
+    laptop.jobs.hold(True)
+    await laptop.wake_at("2027-03-01T09:00")
+    laptop.jobs.hold(False)
+    await laptop.wake_at("2027-03-01T09:05")
+    assert laptop.times == ["03-01 09:05"]
+
+
 async def test_a_clock_that_is_set_back_repeats_nothing_and_a_wild_one_silences_nothing(records):
     laptop = Laptop(records, "2027-03-01T08:00")
     await laptop.boot("every day at 9")

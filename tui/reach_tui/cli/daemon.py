@@ -70,5 +70,6 @@ def _draw_status(status: Status) -> None:
         "Synced": spell_age(status.synced, status.now) if status.synced and status.now else "",
         "Indexing": f"{status.indexing.done:,} of {status.indexing.total:,} notes" if status.indexing else "",
         "Inbox": f"{status.inbox} open",
+        "Settings": status.settings_problem and f"The last good ones are in force. {status.settings_problem}",
     }
     table((), [(styled(label, "dim"), value) for label, value in facts.items() if value])
