@@ -49,6 +49,17 @@ async def test_a_secret_address_that_is_down_gets_its_message_after_a_restart(re
     assert len(desktop.shown) == 1
 
 
+async def test_a_send_that_a_stop_interrupts_is_seen_through(records, tmp_path, monkeypatch):
+    arrived, program = tmp_path / "arrived", tmp_path / "notify-send"
+    program.write_text(f"#!/bin/sh\necho >> {arrived}\n/bin/sleep 1\n")
+    program.chmod(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path))
+    async with sending(outbox_of(records)) as outbox:
+        await outbox.post("Reminder", "Tea")
+        await eventually(lambda: asyncio.to_thread(arrived.exists))
+    assert [each.status for each in await outbox.recent()] == ["sent"]
+
+
 async def test_only_a_count_leaves_the_machine_unless_the_settings_say_so(records, webhook, desktop):
     webhook.up()
     outbox = outbox_of(records, urls=[webhook.url])
@@ -59,6 +70,16 @@ async def test_only_a_count_leaves_the_machine_unless_the_settings_say_so(record
     [message] = webhook.received
     assert (message["title"], message["message"]) == ("Reach", "2 new notifications. `reach notifications` shows them.")
     assert [shown[-1] for shown in desktop.shown] == ["Root canal", "Ask for more"]
+
+
+async def test_ntfy_gets_the_text_and_no_address_of_a_third_party(records, webhook):
+    webhook.up()
+    url = webhook.url.replace("json://", "ntfy://").replace("/hook", "")
+    async with sending(outbox_of(records, desktop=False, urls=[url], send="content")) as outbox:
+        await outbox.post("提醒", "*Tea* <now>")
+        await all_tried(outbox)
+    assert webhook.received == [{"topic": "s3cr3t-token", "title": "提醒", "message": "*Tea* <now>"}]
+    assert "http" not in webhook.headers[0]
 
 
 async def test_text_stays_text_on_the_desktop(records, desktop):

@@ -2,8 +2,11 @@
 
 import asyncio
 import logging
+from collections.abc import Coroutine
+from contextlib import suppress
 from datetime import datetime, timedelta
 from functools import partial
+from typing import Any
 
 from reach_daemon.clock import Clock
 from reach_daemon.config.secrets import Secrets
@@ -21,6 +24,7 @@ FIRST_RETRY = timedelta(seconds=5)
 LONGEST_RETRY = timedelta(minutes=15)
 TRIED_FOR = timedelta(days=7)
 FEWEST_TRIES = 20  # a week of sleep is not a week of trying
+FINISH_SECONDS = 10
 MOST_SINGLY = 5
 LONGEST_BODY = 20_000
 
@@ -60,13 +64,15 @@ class Outbox:
         while waiting:
             title, body, count = self._message(channel, waiting)
             try:
-                await channel.send(title, body)
+                await _seen_through(self._send(channel, title, body, waiting[:count]))
             except Exception as error:
                 return await self._put_off(waiting, error)
-            sent = [_tried(each, status="sent", error="") for each in waiting[:count]]
-            await self._store.save(sent, self._clock.now())
             waiting = waiting[count:]
         return None
+
+    async def _send(self, channel: Channel, title: str, body: str, covered: list[Notification]) -> None:
+        await channel.send(title, body)
+        await self._store.save([_tried(each, status="sent", error="") for each in covered], self._clock.now())
 
     def _message(self, channel: Channel, waiting: list[Notification]) -> tuple[str, str, int]:
         """A title, a body, and how many of those that wait it stands for."""
@@ -97,6 +103,17 @@ class Outbox:
             return False
         (start, end), now = self._settings.quiet_hours, self._clock.now().time()
         return start <= now < end if start < end else not end <= now < start
+
+
+async def _seen_through(work: Coroutine[Any, Any, None]) -> None:
+    """A stop or a reload gives a send time to end, since one that is cut off may arrive and is then sent again."""
+    task = asyncio.create_task(work)
+    try:
+        await asyncio.shield(task)
+    except asyncio.CancelledError:
+        with suppress(Exception):  # it is still stored as waiting
+            await asyncio.wait_for(task, FINISH_SECONDS)
+        raise
 
 
 def _tried(notification: Notification, *, status: str, error: str) -> Notification:
