@@ -1,6 +1,7 @@
 """The routines that follow the calendar: the conflict watch and meeting preparation."""
 
 from datetime import datetime, timedelta
+from itertools import permutations
 
 from reach_connectors.calendars.model import Occurrence
 from reach_connectors.notes.words import key_terms
@@ -15,13 +16,16 @@ from reach_daemon.sources.availability import conflicts, instant, to_event
 from reach_daemon.sources.combined import Sources
 from reach_daemon.store.jobs import JobStore
 from reach_daemon.store.proposals import ProposalStore
-from reach_daemon.wire.days import Conflict, Event
+from reach_daemon.wire.days import Conflict
 
 MEETINGS = "meeting-prep"
 LOOK_AGAIN = timedelta(hours=1)
 RELATED_NOTES = 3
 RECENT_PROPOSALS = 200
 MINUTES_LOOKED_BACK = timedelta(days=60)
+
+Choice = tuple[str, object]
+"""An event's title, with the id of the one that it may clash with, or with the start that it went back to."""
 
 
 class _Ahead:
@@ -98,20 +102,23 @@ class ConflictWatch:
         new = {
             key: each
             for key, each in reversed(found.items())
-            if self._begun in seen and key not in seen and not any(_place(event) in accepted for event in each.events)
+            if self._begun in seen and key not in seen and not _among(each, accepted)
         }
         await self._store.keep_seen(
             CONFLICT_WATCH, [self._begun, *found.keys() - new.keys()], self._clock.now(), only=complete
         )
         return new
 
-    async def _accepted(self) -> set[tuple[str, object]]:
-        """The events that the person put where they are, with a warning of the clash on the screen."""
-        return {
-            _place(record.plan.event_after)
-            for record in await self._proposals.listed(everything=True, limit=RECENT_PROPOSALS)
-            if record.status in ("approved", "applied") and record.plan.clashes and record.plan.event_after
-        }
+    async def _accepted(self) -> set[Choice]:
+        """The clashes that the person chose: with a warning on the screen, or by an undo that brought them back."""
+        chosen: set[Choice] = set()
+        for record in await self._proposals.listed(everything=True, limit=RECENT_PROPOSALS):
+            before, after = record.plan.event_before, record.plan.event_after
+            if before and (record.journal.goal if record.journal else record.status) == "undone":
+                chosen.add((before.title, before.start))
+            elif after and record.status in ("approved", "applied"):
+                chosen |= {(after.title, other) for other in record.plan.clashes}
+        return chosen
 
 
 class MeetingPreparation:
@@ -181,8 +188,8 @@ def _slot(occurrence: Occurrence) -> str:
     return f"{occurrence.uid}@{start:%H:%M}" if occurrence.recurring else f"{occurrence.uid}@{start.isoformat()}"
 
 
-def _place(event: Event) -> tuple[str, object]:
-    return event.title, event.start
+def _among(conflict: Conflict, chosen: set[Choice]) -> bool:
+    return any({(one.title, one.start), (one.title, other.id)} & chosen for one, other in permutations(conflict.events))
 
 
 def _words(text: str) -> set[str]:

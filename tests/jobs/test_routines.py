@@ -27,14 +27,15 @@ async def first_look(app):
 
 
 async def test_the_briefing_is_offered_to_the_daily_note_once(home):
-    furnish(home, '[briefing]\ndaily_note = "daily/%Y-%m-%d.md"')
+    furnish(home, '[briefing]\ndaily_note = "%Y-%m-%d.md"')
+    home.write("notes/2027-11-03.md", "Another day\n")
     async with opened(home, "2027-03-11T08:00+01:00") as app:
         run = await app.unattended.jobs.run_now("briefing")
         await app.unattended.jobs.run_now("briefing")
         [proposal] = await app.inbox.listed()
-        assert "Dentist" in run.output and not (home.folder / "notes/daily").exists()
+        assert "Dentist" in run.output and not (home.folder / "notes/2027-03-11.md").exists()
         await app.inbox.approve(proposal.id)
-    note = (home.folder / "notes/daily/2027-03-11.md").read_text()
+    note = (home.folder / "notes/2027-03-11.md").read_text()
     assert note.startswith("## Briefing for Thursday 11 March 2027") and "Dentist" in note
 
 
@@ -62,6 +63,29 @@ async def test_a_clash_that_the_person_approved_is_not_raised(home):
         await app.inbox.approve((await propose(app, "add_event", title="Call", when="thursday 3pm")).id)
         assert (await app.unattended.jobs.run_now("conflict-watch")).output == "There is no new clash."
         assert await app.inbox.listed() == []
+
+
+async def test_approving_one_clash_does_not_hide_the_next(home):
+    furnish(home)
+    async with opened(home) as app:
+        await first_look(app)
+        await app.inbox.approve((await propose(app, "add_event", title="Call", when="thursday 3:30pm", minutes=90)).id)
+        home.write("work/new.ics", ics("new", "Vendor", "0311T1630", "0311T1730"))
+        await app.sources.sync()
+        [(_, body)] = await eventually(lambda: told(app))
+    assert "Call (15:30-17:00) and Vendor" in body
+
+
+async def test_a_clash_that_an_undo_brings_back_is_not_raised(home):
+    furnish(home)
+    home.write("work/old.ics", ics("old", "Old clash", "0311T1530", "0311T1600"))
+    async with opened(home) as app:
+        await first_look(app)
+        moved = await app.inbox.approve((await propose(app, "move_event", event="dentist", when="friday 3pm")).id)
+        await app.unattended.jobs.run_now("conflict-watch")
+        await app.inbox.undo(moved.id)
+        await app.unattended.jobs.run_now("conflict-watch")
+        assert (await told(app), await app.inbox.listed()) == ([], [])
 
 
 async def test_a_meeting_is_prepared_once_shortly_before_it(home):
