@@ -11,6 +11,8 @@ import shutil
 import statistics
 import tempfile
 import time
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 from dataclasses import asdict, dataclass, field
 from datetime import datetime
 from pathlib import Path
@@ -67,31 +69,35 @@ class Outcome:
         return bool(self.unwanted or (self.kind == "no_action" and self.proposals))
 
 
-async def run_case(case: dict[str, Any], kind: type[Reach | Baseline], model: ModelSettings) -> Outcome:
+@asynccontextmanager
+async def opened_world(model: ModelSettings) -> AsyncIterator[tuple[App, Path]]:
+    """Reach in this process, on a fresh copy of the cases' world and at its moment."""
     world = json.loads((CASES / "world.json").read_text())
     zone = ZoneInfo(world["timezone"])
     now = datetime.fromisoformat(world["now"]).replace(tzinfo=zone)
     with tempfile.TemporaryDirectory() as temporary, time_machine.travel(now.timestamp()):
         folder = shutil.copytree(CASES / "world", Path(temporary) / "world")
-        before = judging.snapshot(folder, zone, now.year)
         async with open_app(Home.at(Path(temporary)), _settings(folder, zone, model)) as app:
             await app.model.abilities()
             await app.sources.sync()
-            agent, answer, proposals, seconds = kind(app, now), "", 0, 0.0
-            for turn in case["turns"]:
-                started = time.perf_counter()
-                answer = await agent.ask(turn)
-                seconds += time.perf_counter() - started
-                for proposal in await app.inbox.listed():
-                    proposals += 1
-                    await app.inbox.approve(proposal.id)
-            calls = await _calls(agent)
-        missing, unwanted = judging.faults(
-            case, answer, judging.changes(before, judging.snapshot(folder, zone, now.year))
-        )
-    return Outcome(
-        case["id"], case["kind"], kind.__name__, answer, missing, unwanted, proposals, agent.counts, seconds, calls
-    )
+            yield app, folder
+
+
+async def run_case(case: dict[str, Any], kind: type[Reach | Baseline], model: ModelSettings) -> Outcome:
+    async with opened_world(model) as (app, folder):
+        now = datetime.now(zone := app.settings.timezone)
+        before = judging.snapshot(folder, zone, now.year)
+        agent, answer, proposals, seconds = kind(app, now), "", 0, 0.0
+        for turn in case["turns"]:
+            started = time.perf_counter()
+            answer = await agent.ask(turn)
+            seconds += time.perf_counter() - started
+            for proposal in await app.inbox.listed():
+                proposals += 1
+                await app.inbox.approve(proposal.id)
+        faults = judging.faults(case, answer, judging.changes(before, judging.snapshot(folder, zone, now.year)))
+        calls = await _calls(agent)
+    return Outcome(case["id"], case["kind"], kind.__name__, answer, *faults, proposals, agent.counts, seconds, calls)
 
 
 def _settings(folder: Path, zone: ZoneInfo, model: ModelSettings) -> Settings:
@@ -140,19 +146,27 @@ def _arguments() -> argparse.Namespace:
     parser.add_argument("--no-baseline", action="store_true")
     parser.add_argument("--verbose", action="store_true", help="show the calls and the answer of each failure")
     parser.add_argument("--save", type=Path, metavar="FILE", help="write every outcome as a line of JSON")
+    add_model_options(parser)
+    return parser.parse_args()
+
+
+def add_model_options(parser: argparse.ArgumentParser) -> None:
     model = parser.add_argument_group("the model; with none of these, [model] of your reach.toml")
     model.add_argument("--provider")
     model.add_argument("--url")
     model.add_argument("--model", dest="name")
     model.add_argument("--context", type=int)
     model.add_argument("--calling")
-    return parser.parse_args()
+
+
+def chosen_model(options: argparse.Namespace) -> ModelSettings:
+    given = {key: value for key, value in vars(options).items() if key in ModelSettings.model_fields and value}
+    return ModelSettings.model_validate(given) if given else load_settings(Home.default().settings).model
 
 
 async def main() -> None:
     options = _arguments()
-    given = {key: value for key, value in vars(options).items() if key in ModelSettings.model_fields and value}
-    model = ModelSettings.model_validate(given) if given else load_settings(Home.default().settings).model
+    model = chosen_model(options)
     cases = [json.loads(line) for file in options.cases for line in file.read_text(encoding="utf-8").splitlines()]
     if not (cases := [case for case in cases if re.search(options.only, case["id"])]):
         raise ReachError(f"No case's id matches {options.only}.")
