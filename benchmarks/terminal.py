@@ -59,12 +59,17 @@ def fill(client):
     assert (client.status().inbox, len(client.conversation(conversation).messages)) == (PROPOSALS, MESSAGES)
 
 
+def detail(number):
+    """Text that only the preview of a proposal has, not its row in the list."""
+    return f'+ "Chore {number:04}"'
+
+
 def script(rounds):
     """What is measured, the key, and the text that answers it."""
-    yield "First opening of a view", F2, "+ Chore 0000"
-    yield from (("Inbox: down", DOWN, f"+ Chore {number + 1:04}") for number in range(rounds))
-    yield from [("Inbox: end, home", END, "+ Chore 0999"), ("Inbox: end, home", HOME, "+ Chore 0000")] * rounds
-    yield from (("Inbox: mark", " ", f"+ Chore {number + 1:04}") for number in range(rounds))
+    yield "First opening of a view", F2, detail(0)
+    yield from (("Inbox: down", DOWN, detail(number + 1)) for number in range(rounds))
+    yield from [("Inbox: end, home", END, detail(PROPOSALS - 1)), ("Inbox: end, home", HOME, detail(0))] * rounds
+    yield from (("Inbox: mark", " ", detail(number + 1)) for number in range(rounds))
     yield "First opening of a view", F3, "Ask Reach"
     yield None, "\x0f", "▌"
     yield "Chat: opening the conversation (reads it)", "\r", "Remark 249"
@@ -77,7 +82,7 @@ def script(rounds):
     yield from [("Switching views", key, text) for key, text in views] * rounds
     yield None, F2, "Chore 00"
     yield None, "A", "reject"
-    yield from (("Inbox: reject (waits for the daemon)", "r", f"+ Chore {rounds + n + 1:04}") for n in range(rounds))
+    yield from (("Inbox: reject (waits for the daemon)", "r", detail(rounds + n + 1)) for n in range(rounds))
 
 
 def time_keys(env, rounds):

@@ -1,21 +1,27 @@
 """The `reach` command. With no arguments and a running daemon it goes straight to the app, past the option parser."""
 
 import gc
-import os
 import sys
 
 from reach_daemon.paths import Home
+from reach_daemon.startup import skip_extras
 from reach_tui.glance import Glance
+
+ALLOCATIONS_PER_COLLECTION = 200_000
+"""At Python's usual 700, a full collection stalls a key now and then."""
 
 
 def main() -> None:
-    gc.disable()  # imports make no garbage; the app turns it on again after its first paint
-    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "1")  # or it reads every installed package's metadata
+    gc.disable()  # imports make no garbage
+    skip_extras()
     if not sys.argv[1:] and sys.stdin and sys.stdout and sys.stdin.isatty() and sys.stdout.isatty():
         glance = Glance(Home.default())
         if glance.asked:
             from reach_tui.app import ReachApp
 
+            gc.freeze()
+            gc.set_threshold(ALLOCATIONS_PER_COLLECTION)
+            gc.enable()
             app = ReachApp(glance)
             app.run()
             sys.exit(app.return_code)

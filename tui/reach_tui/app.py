@@ -1,7 +1,6 @@
 """The terminal app: it routes keys to actions, and the daemon's updates to the view that is showing."""
 
 import asyncio
-import gc
 import re
 from collections.abc import Awaitable
 from functools import partialmethod
@@ -20,7 +19,7 @@ from reach_tui.glance import Glance
 from reach_tui.link import Link, off_loop
 from reach_tui.text import one_line, plain
 from reach_tui.themes import BAD, DARK, GOOD, LIGHT
-from reach_tui.widgets.bars import Bar, Hints, Notice, StatusLine, Tabs
+from reach_tui.widgets.bars import VIEWS, Bar, Hints, Notice, StatusLine, Tabs
 from reach_tui.widgets.view import InApp, View
 
 if TYPE_CHECKING:
@@ -70,9 +69,6 @@ class ReachApp(App[None]):
         self.call_after_refresh(self._painted)
 
     def _painted(self) -> None:
-        if not gc.isenabled():
-            gc.freeze()
-            gc.enable()
         self.attempt(self._connect())
         self.set_interval(STATUS_SECONDS, lambda: self.attempt(self.link.read_status()))
 
@@ -81,6 +77,8 @@ class ReachApp(App[None]):
             await off_loop(self.link.start_daemon)
         finally:
             self.attempt(self.link.follow())
+        for name in VIEWS:  # so that no key waits for an import
+            await off_loop(import_module, f"reach_tui.{name}.view")
 
     # Keys
 
@@ -159,7 +157,7 @@ class ReachApp(App[None]):
         return self.screen_stack[0]
 
     def _build(self, name: str) -> View:
-        """Imports a view on first use, which keeps the first paint early."""
+        """Views are imported late, which keeps the first paint early."""
         self.views[name] = getattr(import_module(f"reach_tui.{name}.view"), f"{name.title()}View")(name)
         return self.views[name]
 
@@ -190,7 +188,7 @@ class ReachApp(App[None]):
     def refresh_bars(self) -> None:
         for screen in self.screen_stack:
             for bar in screen.query_children(Bar) if screen is self._main else screen.query(Bar):
-                bar.refresh()
+                bar.update()
 
     def _heard(self, kind: str) -> None:
         if not self._news:

@@ -122,6 +122,8 @@ class ChatView(DecidingView):
     def _draw_page(self, width: int) -> list[Line]:
         dark, turn = self.app.current_theme.dark, self._turn
         if not (self._conversation or turn):
+            if self._id_shown:
+                return [line(("Reading…", MUTED))]
             title = "Ask about your day, your todos or your notes."
             return advice(width, title, *((f"› {text}" for text in EXAMPLES) if self.link.status.model else [NO_MODEL]))
         lines = self._transcript.lines(self._conversation, self.reach.keymap, width, dark) if self._conversation else []

@@ -46,7 +46,7 @@ class DecidingView(View):
             "not_done": False,
             "choices": unwritten and bool(proposal.alternatives or conflict_of(proposal, self.link)),
             "fresh_plan": proposal.replaced_by is not None,
-            "undo": proposal.status == "applied" and proposal.level != "manual",
+            "undo": proposal.status == "applied" and proposal.level != "manual" and proposal.undoable,
         }.get(action, unwritten)
 
     def do_approve(self) -> None:

@@ -62,9 +62,9 @@ async def undo(app: "ReachApp", ids: Sequence[str]) -> bool:
 def _report(app: "ReachApp", decided: list[Proposal], errors: list[str], goal: str | None) -> bool:
     reached = [each for each in decided if goal in (None, each.status)]
     errors += [f"{state_of(each)[1].capitalize()}: {each.note}" for each in decided if each not in reached]
-    undoable = bool(reached) and goal == "applied"
+    undoable = any(each.undoable for each in reached) and goal == "applied"
     if undoable:
-        app.last_applied = [each.id for each in reached]
+        app.last_applied = [each.id for each in reached if each.undoable]
     if errors:
         count = f"{len(errors)} of {len(errors) + len(reached)} did not go through. " if reached or errors[1:] else ""
         app.tell(count + errors[0], good=False)

@@ -76,7 +76,7 @@ def change_lines(proposal: Proposal, width: int, pick: Pick | None = None) -> li
 
 def next_step(proposal: Proposal, keymap: Keymap) -> str:
     case = "manual" if is_ticket(proposal) else "replaced" if proposal.replaced_by else proposal.status
-    if case == "applied" and proposal.level == "manual":
+    if case == "applied" and (proposal.level == "manual" or not proposal.undoable):
         return ""
     return NEXT_STEPS.get(case, "").format_map({name: keymap.key(name) for name in keymap.actions})
 
@@ -86,6 +86,8 @@ def preview_lines(proposal: Proposal, link: Link, keymap: Keymap, width: int, *,
     if proposal.status != "pending" or is_ticket(proposal):
         sign, word, style = state_of(proposal)
         lines += paragraph(width, (f"{word.capitalize()}. {proposal.note}", style), lead=(f"{sign} ", style))
+    if proposal.result or proposal.result_summary:
+        lines += paragraph(width, one_line(f"Result: {proposal.result_summary or proposal.result}")[:2000])
     if step := next_step(proposal, keymap):
         lines += paragraph(width, step, lead=("→ ", KEY))
     lines += [BLANK, *change_lines(proposal, width), BLANK, *_origin(proposal, link, width)]

@@ -49,8 +49,10 @@ class InboxView(DecidingView):
             self.load(self.link.read_history)
         if not self._listed_before:
             self._start_over()
-        elif kinds & {"proposal", "reset", "days", "status"}:
+        elif kinds & {"proposal", "reset"}:
             self._redraw()
+        elif kinds & {"days", "status"}:
+            self._repaint()
 
     def go_to(self, proposal_id: str | None) -> None:
         self._list.cursor = proposal_id
@@ -83,7 +85,11 @@ class InboxView(DecidingView):
         self._list.redraw()
         count = sum((each.status in OPEN) != self._history for each in self.link.proposals.values())
         self._list.border_title = f"{'Decided' if self._history else 'Waiting'} · {count}"
+        self._repaint()
+
+    def _repaint(self) -> None:
         self._list.border_subtitle = f"{len(self._marked)} marked" if self._marked else ""
+        self._list.repaint()
         self._show_selected()
 
     def _show_selected(self) -> None:
@@ -160,7 +166,7 @@ class InboxView(DecidingView):
     def do_mark(self) -> None:
         self._marked ^= {self._list.cursor or ""}
         self._list.step(1)
-        self._redraw()
+        self._repaint()
 
     def do_mark_all(self) -> None:
         self._marked = set() if self._marked else set(self._list.picks)

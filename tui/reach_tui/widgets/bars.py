@@ -1,8 +1,7 @@
 """The tabs above a view, and the hints and the status below it."""
 
-from collections import Counter
-
 from textual.content import Content
+from textual.strip import Strip
 from textual.style import Style
 from textual.timer import Timer
 from textual.widget import Widget
@@ -24,15 +23,29 @@ class Bar(InApp, Widget):
 
     ALLOW_SELECT = False
 
-    def on_mount(self) -> None:
+    def __init__(self) -> None:
+        super().__init__()
         self.auto_links = False
+        self._shown: Content | None = None
 
-    def spread(self, left: Content, right: Content) -> Content:
-        return left.truncate(max(self.size.width - right.cell_length, 1), ellipsis=True, pad=True) + right
+    def text(self, width: int) -> Content:
+        raise NotImplementedError
+
+    def update(self) -> None:
+        """Called after every key, so it repaints only for a change."""
+        text = self.text(self.size.width)
+        if not (self._shown and text.is_same(self._shown)):
+            self._shown = text
+            self.refresh()
+
+    def render_line(self, y: int) -> Strip:
+        if self._shown is None or self._shown.cell_length != self.size.width:
+            self._shown = self.text(self.size.width)
+        return Strip(self._shown.render_segments(self.visual_style))
 
 
 class Tabs(Bar):
-    def render(self) -> Content:
+    def text(self, width: int) -> Content:
         tabs = [words((" Reach ", HEADING))]
         for name in VIEWS:
             count = waiting(self.link) if name == "inbox" else 0
@@ -43,14 +56,14 @@ class Tabs(Bar):
             else:
                 tab = words((f" {key} ", FAINT), (f"{title} ", MUTED))
             tabs.append(_clickable(tab, name))
-        return self.spread(Content(" ").join(tabs), words((f" {self.link.now():%H:%M} ", MUTED)))
+        return _spread(width, Content(" ").join(tabs), words((f" {self.link.now():%H:%M} ", MUTED)))
 
 
 class Hints(Bar):
-    def render(self) -> Content:
+    def text(self, width: int) -> Content:
         reach, hints = self.reach, {}
         if self.screen is not reach.screen:  # a dialog has hints of its own
-            return Content()
+            return Content.blank(width)
         offers = reach.offers()
         for offer in offers:
             action, keys = offer.action, offer.action.usable_keys(reach.typing)
@@ -59,22 +72,22 @@ class Hints(Bar):
                 hints[action.name] = _clickable(hint, action.name)
         right, left = hints.pop("help", Content()), Content()
         for hint in hints.values():
-            if left.cell_length + hint.cell_length + right.cell_length <= self.size.width:
+            if left.cell_length + hint.cell_length + right.cell_length <= width:
                 left += hint
-        return self.spread(left, right)
+        return _spread(width, left, right)
 
 
 class StatusLine(Bar):
-    def render(self) -> Content:
+    def text(self, width: int) -> Content:
         link, status = self.link, self.link.status
         if link.gone:
-            return words((" ✗ daemon gone", BAD))
+            return _spread(width, words((" ✗ daemon gone", BAD)), Content())
         facts = [f"synced {spell_age(status.synced, link.now())}" if status.synced else "not synced yet"]
         facts.append(f"{waiting(link)} in the inbox")
         if status.indexing:
             facts.append(f"indexing {status.indexing.done:,}/{status.indexing.total:,}")
         model = f"model {status.model}" if status.model else "no model"
-        return self.spread(words((f" {model}", MUTED)), words((f" {' · '.join(facts)} ", MUTED)))
+        return _spread(width, words((f" {model}", MUTED)), words((f" {' · '.join(facts)} ", MUTED)))
 
 
 class Notice(Static):
@@ -97,8 +110,11 @@ class Notice(Static):
 def waiting(link: Link) -> int:
     if not link.loaded:
         return link.status.inbox
-    statuses = Counter(proposal.status for proposal in link.proposals.values())
-    return sum(statuses[status] for status in OPEN)
+    return len([proposal for proposal in link.proposals.values() if proposal.status in OPEN])
+
+
+def _spread(width: int, left: Content, right: Content) -> Content:
+    return left.truncate(max(width - right.cell_length, 1), ellipsis=True, pad=True) + right
 
 
 def _clickable(text: Content, action: str) -> Content:

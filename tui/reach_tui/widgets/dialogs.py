@@ -30,6 +30,11 @@ class Dialog(InApp, ModalScreen[None]):
     def body(self) -> ComposeResult:
         raise NotImplementedError
 
+    def on_screen_resume(self) -> None:
+        self.reach.refresh_bars()
+
+    on_screen_suspend = on_screen_resume
+
     def close(self) -> None:
         if self.app.screen is self:
             self.dismiss()

@@ -57,23 +57,29 @@ class Sheet(ScrollView, can_focus=True, inherit_bindings=False):
         """Draw again, and scroll to the line `top` if one is given."""
         at_end = self.follows_end and self.scroll_offset.y >= len(self._lines) - self._drawn_for.height
         self._drawn_for = self.size if self.size.width else self._drawn_for
-        self._lines = self._draw(self._width)
+        length, self._lines = len(self._lines), self._draw(self._width)
         top, self.anchor_row = top if self.anchor_row is None else self.anchor_row, None
         self._index()
         self._strips.clear()
         self.virtual_size = Size(0, len(self._lines))
         if top is not None or at_end:
             self._scroll(len(self._lines) if top is None else top)
+        self._refresh_rows(0, max(length, len(self._lines)) - 1)
+
+    def repaint(self) -> None:
+        """For when only what the cells' functions return has changed."""
+        self._strips.clear()
         self.refresh()
 
     def select(self, key: str | None) -> None:
+        for first, last in filter(None, map(self._rows.get, (self.cursor or "", key or ""))):
+            self._refresh_rows(first, last)
         self.cursor = key
         if key in self._rows:
             first, last = self._rows[key]
             first = 0 if key == next(iter(self.picks)) and last < self.size.height else first
             top = min(max(self.scroll_offset.y, last + 1 - self.size.height), first)
             self._scroll(top if self.size.height else 0)
-        self.refresh()
 
     def step(self, count: int) -> None:
         """Move the cursor over picks, first scrolling through any text that lies between or beyond them."""
@@ -145,6 +151,7 @@ class Sheet(ScrollView, can_focus=True, inherit_bindings=False):
         row = y + self.scroll_offset.y
         cells = self._lines[row] if row < len(self._lines) else []
         shown = self.cursor if self.has_focus or self._steady else None
+        row = row if cells else -1  # blank lines share a strip
         if any(cell.pick and cell.pick.key == shown for cell in cells):
             return self._strip(cells, shown)
         if row not in self._strips:
@@ -165,7 +172,7 @@ class Sheet(ScrollView, can_focus=True, inherit_bindings=False):
                 tint = f"on $primary {22 if self.has_focus else 12}%" if chosen else cell.style
                 segments += _fitted(cell, width, chosen).render_segments(base + Style.parse(tint) if tint else base)
             left -= width
-        return Strip(segments).adjust_cell_length(self.size.width, base.rich_style)
+        return Strip(segments).adjust_cell_length(self._drawn_for.width, base.rich_style)
 
     def _index(self) -> None:
         self.picks, self._rows = {}, {}
@@ -181,6 +188,12 @@ class Sheet(ScrollView, can_focus=True, inherit_bindings=False):
         top = self.scroll_offset.y
         seen = [key for key, (first, _) in self._rows.items() if top <= first < top + self.size.height]
         self._move(min(seen, key=lambda key: abs(self._rows[key][0] - goal), default=None))
+
+    def _refresh_rows(self, first: int, last: int) -> None:
+        top = self.scroll_offset.y
+        first, last = max(first, top), min(last, top + self._drawn_for.height - 1)
+        if first <= last:
+            self.refresh_lines(first, last + 1 - first)
 
     def _move(self, key: str | None) -> None:
         self.select(key)
