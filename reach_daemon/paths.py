@@ -48,6 +48,15 @@ class Home:
         return self.data / "calendar"
 
     @property
+    def tools(self) -> Path:
+        return self.settings.parent / "tools"
+
+    @property
+    def tool_state(self) -> Path:
+        """The lists of MCP servers' tools, and OAuth2 refresh tokens."""
+        return self.data / "tool-state"
+
+    @property
     def audit_head(self) -> Path:
         return self.data / "audit.head"
 

@@ -22,6 +22,8 @@ class Patch:
     """Set by `rebase`: what the write is conditional on."""
     hint: str = ""
     """Whatever else the source needs to rebase the patch and its inverse."""
+    receipt: str = ""
+    """Set by `write`, for a source that answers: JSON with its `summary` and `data`."""
 
     def inverse(self) -> "Patch":
         return replace(self, before=self.after, after=self.before, version=None)
@@ -36,9 +38,10 @@ class Writable(Protocol):
         Raises `Stale` if the part that the patch touches has changed, and `Unreachable` if it cannot look.
         """
 
-    async def write(self, patch: Patch) -> None:
+    async def write(self, patch: Patch) -> Patch | None:
         """Write a rebased patch if the source is still at its version. Reads show the change on return.
 
+        A source that has an answer to keep returns the patch with its `receipt`.
         Raises `Uncertain` if it may have been written. Any other `ConnectorError` means that it was not.
         """
 

@@ -74,7 +74,9 @@ class Declaration(Part, Traits):
     name: Name
 
     def traits(self, **defaults: Any) -> Traits:
-        return Traits(**defaults | {key: getattr(self, key) for key in self.model_fields_set & set(Traits.model_fields)})
+        return Traits(
+            **defaults | {key: getattr(self, key) for key in self.model_fields_set & set(Traits.model_fields)}
+        )
 
 
 class PythonSettings(Declaration):

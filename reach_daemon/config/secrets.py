@@ -3,8 +3,9 @@
 import json
 import os
 import subprocess
+import threading
 from typing import Any
-from urllib.parse import quote, urlsplit
+from urllib.parse import quote, quote_plus, urlsplit
 
 from reach_daemon.errors import SettingsError
 
@@ -23,19 +24,25 @@ class Secrets:
         self._known = known or {}
         self._values: dict[str, str] = {}
         self._hidden: list[str] = []
+        self._lock = threading.Lock()
 
     def reveal(self, reference: str) -> str:
         """The value behind a reference, or the text itself if it is none. Can block, so call it in a thread."""
         if reference not in self._values:
             value = self._known.get(reference) or (_look_up(reference) if is_reference(reference) else reference)
-            forms = {value, quote(value, safe=""), json.dumps(value)[1:-1]}
-            if value.startswith(("http://", "https://", "webcal://")):
-                address = urlsplit(value)
-                forms |= {address.path, address.query, address.password or ""}
-            forms = {form for form in forms if len(form) >= SHORTEST}
-            self._hidden = sorted({*self._hidden, *forms}, key=len, reverse=True)
-            self._values[reference] = value
+            self._values[reference] = self.hide(value)
         return self._values[reference]
+
+    def hide(self, value: str) -> str:
+        """The value itself, which is redacted from now on."""
+        forms = {value, quote(value, safe=""), quote_plus(value), json.dumps(value)[1:-1]}
+        if value.startswith(("http://", "https://", "webcal://")):
+            address = urlsplit(value)
+            forms |= {address.path, address.query, address.password or ""}
+        forms = {form for form in forms if len(form) >= SHORTEST}
+        with self._lock:
+            self._hidden = sorted({*self._hidden, *forms}, key=len, reverse=True)
+        return value
 
     def redact(self, text: str) -> str:
         for secret in self._hidden:

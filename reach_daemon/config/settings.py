@@ -179,6 +179,13 @@ class Settings(Section):
     rules: list[Rule] = []
     audit: AuditSettings = AuditSettings()
     tui: TuiSettings = TuiSettings()
+    secrets: dict[str, Secret] = {}
+    """What the person's Python tools can ask for by name."""
+    # Declarations of tools, which `own_tools` checks one by one.
+    http: list[dict[str, Any]] = []
+    openapi: list[dict[str, Any]] = []
+    sql: list[dict[str, Any]] = []
+    mcp: list[dict[str, Any]] = []
 
     _folder: Path | None = None
 

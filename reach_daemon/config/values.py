@@ -10,9 +10,10 @@ from urllib.parse import urlsplit
 from zoneinfo import ZoneInfo, available_timezones
 
 from pydantic import AfterValidator, PlainValidator, ValidationInfo
-from tzlocal import get_localzone
+from tzlocal import reload_localzone
 
 from reach_daemon.config.secrets import is_reference
+from reach_daemon.errors import SettingsError
 from reach_schedules.reading import read_schedule
 from reach_schedules.schedule import Once
 
@@ -30,7 +31,12 @@ class WorkHours(NamedTuple):
 
 
 def machine_zone() -> ZoneInfo:
-    return get_localzone()
+    """As it is now: a laptop travels."""
+    try:
+        return reload_localzone()
+    except (KeyError, ValueError, OSError):
+        fix = 'Put timezone = "Europe/Berlin", or your own, at the top of reach.toml.'
+        raise SettingsError(f"The machine's time zone cannot be read from TZ or /etc/localtime. {fix}") from None
 
 
 def _zone(value: Any) -> ZoneInfo:
@@ -96,7 +102,7 @@ def _file_path(value: Path, info: ValidationInfo) -> Path:
     return Path(os.path.normpath(folder / os.path.expanduser(value)))  # noqa: PTH111 (Path's raises for "~nobody")
 
 
-def _url(value: str) -> str:
+def checked_url(value: str) -> str:
     parts = urlsplit(value.strip())
     if parts.scheme not in ("http", "https") or not parts.hostname:
         raise ValueError("write a whole address, starting with https:// or http://")
@@ -130,7 +136,7 @@ Hours = Annotated[WorkHours, PlainValidator(_hours)]
 Weekdays = Annotated[frozenset[int], PlainValidator(_weekdays)]
 """Monday is 0."""
 FilePath = Annotated[Path, AfterValidator(_file_path)]
-Url = Annotated[str, AfterValidator(_url)]
+Url = Annotated[str, AfterValidator(checked_url)]
 Secret = Annotated[str, AfterValidator(_secret)]
 TodoFilter = Annotated[str, AfterValidator(_todo_filter)]
 When = Annotated[str, AfterValidator(_schedule)]

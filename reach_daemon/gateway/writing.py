@@ -101,8 +101,9 @@ class _Step:
                 raise
             patch = journal.unanswered
         else:
-            if not await self._send(source, patch):
+            if not (written := await self._send(source, patch)):
                 return False
+            patch = written
         self._advance(patch)
         return True
 
@@ -113,25 +114,26 @@ class _Step:
             return False
         outcome = await source.outcome(sent)
         if outcome == "unknown":
-            raise Uncertain(f"What {self.record.plan.target} holds now does not show it")
+            doubt = _journal(self.record).doubt
+            raise Uncertain(doubt or f"What {self.record.plan.target} holds now does not show it")
         if outcome == "written":
             self._advance(sent)
         else:
             self._note(sent=None, unanswered=sent)
         return outcome == "written"
 
-    async def _send(self, source: Writable, patch: Patch) -> bool:
+    async def _send(self, source: Writable, patch: Patch) -> Patch | None:
         self.record = await self._ledger.checkpoint(_with(self.record, sent=patch))
         try:
-            await source.write(patch)
-        except Uncertain:
-            return False
+            return await source.write(patch) or patch
+        except Uncertain as error:
+            self._note(doubt=sentence(error))
+            return None
         except ConnectorError as error:
             self._note(sent=None)
             if isinstance(error, Raced):
-                return False
+                return None
             raise
-        return True
 
     def _advance(self, patch: Patch) -> None:
         journal = _journal(self.record)

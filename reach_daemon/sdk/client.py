@@ -8,7 +8,7 @@ from urllib.parse import quote
 from reach_daemon.errors import InvalidArguments, from_code
 from reach_daemon.paths import Home
 from reach_daemon.sdk.transport import Transport
-from reach_daemon.wire.calls import Audit, Proposal, Proposals, Result, Tools, Verdict
+from reach_daemon.wire.calls import Audit, Proposal, Proposals, Result, ToolCheck, Tools, Verdict
 from reach_daemon.wire.chat import Answer, Conversation, Conversations, Fact, Facts, Progress
 from reach_daemon.wire.days import Agenda, Briefing, FreeSlots, Hits, Note, Todos
 from reach_daemon.wire.runs import (
@@ -63,6 +63,17 @@ class Client:
 
     def tools(self) -> Tools:
         return Tools.model_validate(self._send("GET", "/tools"))
+
+    def add_tool(self, declaration: dict[str, Any]) -> Tools:
+        """An HTTP tool, with the keys of `[[http]]`. It is kept, and replaces one of its name that was added so."""
+        return Tools.model_validate(self._send("POST", "/tools", declaration))
+
+    def remove_tool(self, name: str) -> None:
+        self._send("DELETE", _path("tools", name))
+
+    def check_tools(self) -> ToolCheck:
+        """Load again what had failed, ask each MCP server for its tools, and say what is broken or weak."""
+        return ToolCheck.model_validate(self._send("POST", "/tools/check"))
 
     def call(
         self,

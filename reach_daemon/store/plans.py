@@ -23,6 +23,7 @@ class Plan(Shape):
     """Can raise the tool's level, never lower it."""
     warnings: list[str] = []
     expires: Instant | None = None
+    undoable: bool = True
     beyond_undo: str = ""
     """What an undo cannot take back, such as an invitation."""
     event_before: Event | None = None

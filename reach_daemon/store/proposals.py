@@ -1,5 +1,6 @@
 """Proposals as they are stored: the plan, the decision, and how far the write has come."""
 
+import json
 from typing import Any, Self
 
 from reach_connectors.patches import Patch
@@ -21,6 +22,8 @@ class Journal(Shape):
     done: list[Patch] = []
     sent: Patch | None = None
     """The next step as it was last sent. It may have been written."""
+    doubt: str = ""
+    """Why it got no answer."""
     unanswered: Patch | None = None
     """A version of it that got no answer and had not been written. A slow server can still carry it out."""
     setback: str = ""
@@ -56,7 +59,9 @@ class Record(Shape):
     def shown(self) -> Proposal:
         sides = (("Before", self.plan.before), ("After", self.plan.after))
         lines = [f"{label + ':':8}{text}".replace("\n", "\n" + " " * 8) for label, text in sides if text is not None]
-        return Proposal.model_validate({**dict(self.plan), **dict(self), "preview": "\n".join(lines)})
+        receipt = json.loads(next((patch.receipt for patch in self.written if patch.receipt), "{}"))
+        told = {"result": receipt.get("data"), "result_summary": receipt.get("summary", "")}
+        return Proposal.model_validate({**dict(self.plan), **dict(self), "preview": "\n".join(lines), **told})
 
 
 class ProposalStore:
@@ -99,6 +104,10 @@ class ProposalStore:
 
     async def open_by(self, caller: str) -> list[Record]:
         return await self._where(f"{IS_OPEN} AND json_extract(record, '$.caller') = ? ORDER BY rowid", (caller,))
+
+    async def open_on_events(self) -> list[Record]:
+        event = "coalesce(json_extract(record, '$.plan.event_before'), json_extract(record, '$.plan.event_after'))"
+        return await self._where(f"{IS_OPEN} AND {event} IS NOT NULL ORDER BY rowid")
 
     async def of_run(self, run_id: str) -> list[Record]:
         return await self._where("run = ? ORDER BY rowid", (run_id,))

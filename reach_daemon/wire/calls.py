@@ -2,7 +2,7 @@
 
 from typing import Any, Literal
 
-from reach_daemon.wire.base import Error, Instant, Shape
+from reach_daemon.wire.base import Error, Instant, Problem, Shape
 from reach_daemon.wire.days import Event
 
 Level = Literal["read", "write", "sensitive", "manual"]
@@ -18,10 +18,24 @@ class ToolInfo(Shape):
     level: Level
     parameters: dict[str, Any]
     """A JSON Schema."""
+    built_in: bool = False
 
 
 class Tools(Shape):
     tools: list[ToolInfo] = []
+    problems: list[Problem] = []
+    """The person's own tools that could not be loaded."""
+
+
+class Starter(Shape):
+    name: str
+    path: str
+
+
+class ToolCheck(Shape):
+    checked: int = 0
+    problems: list[Problem] = []
+    advice: list[Problem] = []
 
 
 class Result(Shape):
@@ -70,6 +84,10 @@ class Proposal(Shape):
     """What the person answered in words."""
     note: str = ""
     """What became of it, and what to do next."""
+    undoable: bool = True
+    result: dict[str, Any] | None = None
+    """What one of the person's own tools returned when it ran."""
+    result_summary: str = ""
     replaces: str | None = None
     replaced_by: str | None = None
     """The edited proposal, or the fresh plan for a stale one."""

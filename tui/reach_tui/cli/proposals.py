@@ -21,7 +21,9 @@ def draw_outcome(proposal: Proposal, *, note: bool = True) -> None:
     say(Text("  ").join((styled(proposal.id, "cyan"), status_of(proposal), styled(proposal.summary))))
     if note and proposal.note:
         say(proposal.note)
-    if note and proposal.status == "applied" and proposal.level != "manual":
+    if note and proposal.status == "applied" and (proposal.result or proposal.result_summary):
+        say(_returned(proposal))
+    if note and proposal.status == "applied" and proposal.level != "manual" and proposal.undoable:
         hint(f"`reach undo {proposal.id}` takes it back.")
 
 
@@ -36,11 +38,16 @@ def draw_proposal(proposal: Proposal) -> None:
         "Asked": ", ".join(filter(None, (proposal.caller, spell_moment(proposal.created), proposal.reason))),
         "Expires": spell_moment(proposal.expires) if proposal.status in OPEN else "",
         "Decided": ", ".join(filter(None, (proposal.decided_by, spell_moment(proposal.decided), proposal.response))),
+        "Result": _returned(proposal),
         "Note": proposal.note,
     }
     table((), [(styled(label, "dim"), value) for label, value in facts.items() if value])
     if proposal.status == "pending":
         _draw_choices(proposal)
+
+
+def _returned(proposal: Proposal) -> str:
+    return proposal.result_summary or (json.dumps(proposal.result, ensure_ascii=False) if proposal.result else "")
 
 
 def _draw_choices(proposal: Proposal) -> None:

@@ -1,0 +1,121 @@
+"""Reach's tools for other agents. An adapter reads and proposes, and has no way to decide."""
+
+import json
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+from reach_daemon.errors import InvalidArguments, ReachError, UnknownTool
+from reach_daemon.sdk.client import Client
+from reach_daemon.wire.calls import ToolInfo
+
+if TYPE_CHECKING:
+    from langchain_core.tools import BaseTool
+
+SINGLE = "reach_call"
+PROPOSES = " It only proposes the change, which waits for the person's approval."
+
+
+class Offer:
+    """The tools that one agent may use: a profile's, or else the owner's, of which `built_in` keeps only Reach's."""
+
+    def __init__(
+        self, client: Client, profile: str | None = None, scope: str | None = None, *, built_in: bool = False
+    ) -> None:
+        self._client = client
+        self._identity: dict[str, Any] = {"profile": profile, "scope": scope}
+        self._built_in = built_in
+
+    def tools(self) -> list[ToolInfo]:
+        return [
+            tool.model_copy(update={"description": tool.description + PROPOSES * (tool.level != "read")})
+            for tool in self._client.tools(**self._identity).tools
+            if tool.built_in or not self._built_in
+        ]
+
+    def call(self, name: str, arguments: dict[str, Any]) -> dict[str, Any]:
+        """The result as JSON. A failure is in it too, so that the agent's model can read what went wrong."""
+        try:
+            if self._built_in and name not in self._names:
+                raise UnknownTool(
+                    f'There is no tool called "{name}" here. Others than the built-in ones need a profile.'
+                )
+            return self._client.call(name, arguments, **self._identity).as_json()
+        except ReachError as error:
+            return refusal(error)
+
+    @cached_property
+    def _names(self) -> set[str]:
+        return {tool.name for tool in self.tools()}
+
+
+class OpenAITools:
+    """For OpenAI-style function calling: a function for each tool, or with `single` one `reach_call` for them all."""
+
+    def __init__(
+        self, client: Client, *, profile: str | None = None, scope: str | None = None, single: bool = False
+    ) -> None:
+        self._offer = Offer(client, profile, scope)
+        self._single = single
+
+    def definitions(self) -> list[dict[str, Any]]:
+        """For the `tools` of a chat completion."""
+        tools = [_single(self._offer.tools())] if self._single else self._offer.tools()
+        wanted = {"name", "description", "parameters"}
+        return [{"type": "function", "function": tool.model_dump(include=wanted)} for tool in tools]
+
+    def answer(self, tool_call: Any) -> dict[str, Any]:
+        """Carry out one of a reply's `tool_calls`, as an object or a dict, and give the message to send back."""
+        call = tool_call if isinstance(tool_call, dict) else tool_call.model_dump()
+        try:
+            name, arguments = call["function"]["name"], _object(call["function"].get("arguments"))
+            if name == SINGLE:
+                name, arguments = str(arguments.get("action")), _object(arguments.get("params"))
+            result = self._offer.call(name, arguments)
+        except InvalidArguments as error:
+            result = refusal(error)
+        return {"role": "tool", "tool_call_id": call.get("id"), "content": json.dumps(result, ensure_ascii=False)}
+
+
+def langchain_tools(client: Client, *, profile: str | None = None, scope: str | None = None) -> "list[BaseTool]":
+    """Needs langchain-core. Each tool returns the result as JSON."""
+    from langchain_core.tools import StructuredTool
+
+    offer = Offer(client, profile, scope)
+
+    def adapted(tool: ToolInfo) -> StructuredTool:
+        def run(**arguments: Any) -> str:
+            return json.dumps(offer.call(tool.name, arguments), ensure_ascii=False)
+
+        return StructuredTool(name=tool.name, description=tool.description, args_schema=tool.parameters, func=run)
+
+    return [adapted(tool) for tool in offer.tools()]
+
+
+def refusal(error: ReachError) -> dict[str, Any]:
+    return {"status": "error", "summary": str(error), "error": {"code": error.code, "message": str(error)}}
+
+
+def _single(tools: list[ToolInfo]) -> ToolInfo:
+    def line(tool: ToolInfo) -> str:
+        required = tool.parameters.get("required", ())
+        names = ", ".join(name + "?" * (name not in required) for name in tool.parameters.get("properties", ()))
+        return f"{tool.name}({names}): {tool.description.removesuffix(PROPOSES)}"
+
+    action = {"type": "string", "enum": [tool.name for tool in tools], "description": "\n".join(map(line, tools))}
+    params = {"type": "object", "description": "The action's arguments."}
+    return ToolInfo(
+        name=SINGLE,
+        description="Use one of the person's tools. A change is only proposed, and waits for their approval.",
+        level="sensitive",
+        parameters={"type": "object", "properties": {"action": action, "params": params}, "required": ["action"]},
+    )
+
+
+def _object(given: Any) -> dict[str, Any]:
+    try:
+        arguments = (json.loads(given) if given and isinstance(given, str) else given) or {}
+    except (ValueError, RecursionError) as error:
+        raise InvalidArguments(f"The arguments are not JSON: {error}.") from None
+    if not isinstance(arguments, dict):
+        raise InvalidArguments("The arguments must be a JSON object.")
+    return arguments

@@ -1,0 +1,48 @@
+"""Serves an offer of tools over MCP, on standard input and output."""
+
+import asyncio
+import json
+from typing import Any
+
+from mcp import MCPError, stdio_server, types
+from mcp.server import Server
+
+from reach_daemon.errors import ReachError
+from reach_daemon.sdk.adapters import Offer
+from reach_daemon.sdk.launch import installed_version
+from reach_daemon.wire.calls import ToolInfo
+
+INSTRUCTIONS = (
+    "One person's notes, calendars and todos. A tool that changes something only proposes it: with the status "
+    '"pending" nothing is done until the person approves it in Reach. Times can be phrases, such as "thursday 3pm".'
+)
+
+
+async def serve(offer: Offer) -> None:
+    """Returns when the client closes the input."""
+
+    async def list_tools(_context: Any, _params: Any) -> types.ListToolsResult:
+        try:
+            return types.ListToolsResult(tools=[_described(tool) for tool in await asyncio.to_thread(offer.tools)])
+        except ReachError as error:
+            raise MCPError(types.INTERNAL_ERROR, str(error)) from None
+
+    async def call_tool(_context: Any, params: types.CallToolRequestParams) -> types.CallToolResult:
+        result = await asyncio.to_thread(offer.call, params.name, params.arguments or {})
+        text = types.TextContent(text=json.dumps(result, ensure_ascii=False))
+        return types.CallToolResult(content=[text], structured_content=result, is_error=result["status"] == "error")
+
+    server: Server[Any] = Server(
+        "reach",
+        version=installed_version(),
+        instructions=INSTRUCTIONS,
+        on_list_tools=list_tools,
+        on_call_tool=call_tool,
+    )
+    async with stdio_server() as (incoming, outgoing):
+        await server.run(incoming, outgoing, server.create_initialization_options())
+
+
+def _described(tool: ToolInfo) -> types.Tool:
+    hints = types.ToolAnnotations(read_only_hint=tool.level == "read")
+    return types.Tool(name=tool.name, description=tool.description, input_schema=tool.parameters, annotations=hints)

@@ -1,0 +1,1 @@
+"""The person's own tools: Python functions, HTTP services, SQL queries and MCP servers."""
