@@ -65,4 +65,4 @@ def _parsed(parse: Callable[[Any], M], given: Any) -> M:
         return parse(given)
     except ValidationError as error:
         faults = (f"{'.'.join(map(str, fault['loc'])) or 'request'}: {fault['msg']}" for fault in error.errors())
-        raise InvalidArguments("; ".join(faults) + ".") from None
+        raise InvalidArguments("; ".join(faults).replace("Value error, ", "") + ".") from None

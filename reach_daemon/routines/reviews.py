@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from datetime import date, datetime, timedelta
+from pathlib import Path
 
 from reach_daemon.clock import Clock
 from reach_daemon.config.settings import Settings
@@ -34,7 +35,9 @@ class Reviews:
         text = (await self._briefings.brief(turn.day, turn.caller)).text
         if pattern := self._settings.briefing.daily_note:
             heading, _, rest = text.partition("\n")
-            arguments = {"path": turn.day.strftime(pattern), "text": f"## {heading}\n{rest}"}
+            # A whole path, since a bare name could be taken for another note with the same words.
+            path = Path(*self._sources.notes.folders[:1], turn.day.strftime(pattern))
+            arguments = {"path": str(path), "text": f"## {heading}\n{rest}"}
             caller = replace(turn.caller, reason="The settings save each briefing to the daily note.")
             result = await self._gateway.call("append_note", arguments, caller, once=f"daily-note:{turn.day}")
             text += f"\n\nIt was not saved to the daily note. {result.summary}" if not result.proposal_id else ""

@@ -13,9 +13,11 @@ class Webhook:
 
     def __init__(self):
         self.received = received = []
+        self.headers = headers = []
 
         class Handler(BaseHTTPRequestHandler):
             def do_POST(self):
+                headers.append(str(self.headers))
                 received.append(json.loads(self.rfile.read(int(self.headers["Content-Length"]))))
                 self.send_response(200)
                 self.end_headers()
