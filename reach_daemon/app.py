@@ -10,11 +10,13 @@ from starlette.applications import Starlette
 
 from reach_connectors.patches import Writable
 from reach_daemon.agent.chat import Chat
+from reach_daemon.agent.delegation import Agents
 from reach_daemon.api import briefing as briefing_api
 from reach_daemon.api import calls as calls_api
 from reach_daemon.api import chat as chat_api
 from reach_daemon.api import inbox as inbox_api
 from reach_daemon.api import jobs as jobs_api
+from reach_daemon.api import own_tools as own_tools_api
 from reach_daemon.api import state as state_api
 from reach_daemon.api.routes import build_api
 from reach_daemon.clock import Clock
@@ -22,11 +24,8 @@ from reach_daemon.config.secrets import Secrets
 from reach_daemon.config.settings import Settings
 from reach_daemon.gateway.calls import Gateway
 from reach_daemon.gateway.inbox import Inbox
-from reach_daemon.gateway.ledger import Ledger
-from reach_daemon.gateway.planning import Planner
-from reach_daemon.gateway.registry import Registry
+from reach_daemon.gateway.opening import open_gateway
 from reach_daemon.gateway.repeats import Repeats
-from reach_daemon.gateway.writing import Writer
 from reach_daemon.models.access import ModelAccess
 from reach_daemon.models.embeddings import ServerEmbedder
 from reach_daemon.paths import Home
@@ -39,7 +38,7 @@ from reach_daemon.sources.combined import Sources
 from reach_daemon.sources.notes import Notes
 from reach_daemon.sources.todos import Todos
 from reach_daemon.store.audit import AuditLog
-from reach_daemon.store.database import open_database
+from reach_daemon.store.database import Database, open_database
 from reach_daemon.store.feed import Feed
 from reach_daemon.store.prose import ProseStore
 from reach_daemon.store.requests import RequestStore
@@ -47,6 +46,7 @@ from reach_daemon.store.runs import RunStore
 from reach_daemon.toolbox.events import event_tools
 from reach_daemon.toolbox.lookup import lookup_tool
 from reach_daemon.toolbox.notes import note_tools
+from reach_daemon.toolbox.own.shelf import Shelf
 from reach_daemon.toolbox.todos import todo_tools
 
 log = logging.getLogger(__name__)
@@ -71,11 +71,13 @@ class App:
     unattended: Unattended
     state: state_api.State
     api: Starlette
+    cache: Database
+    shelf: Shelf
 
 
 @asynccontextmanager
-async def open_app(home: Home, settings: Settings) -> AsyncIterator[App]:
-    """Only one may be open on a home at a time."""
+async def open_app(home: Home, settings: Settings, *, scheduled: bool = True) -> AsyncIterator[App]:
+    """Only one may be open on a home at a time. Unless `scheduled`, no job runs and no reminder rings by itself."""
     home.prepare()
     async with AsyncExitStack() as stack:
         clock, secrets = Clock(settings.timezone), Secrets()
@@ -98,15 +100,15 @@ async def open_app(home: Home, settings: Settings) -> AsyncIterator[App]:
             "todos": todos.writable,
             "notes": notes.writable,
         }
-        registry, ledger = Registry(), Ledger(records, audit, feed)
-        planner = Planner(registry, clock)
-        writer = Writer(ledger, registry, planner, lambda source: writables[source.partition(":")[0]](source))
-        inbox = Inbox(ledger, planner, writer, clock)
-        gateway = Gateway(registry, planner, ledger, inbox, audit, settings.rules)
+        gateway = await stack.enter_async_context(
+            open_gateway(settings, records, feed, audit, writables, secrets, clock)
+        )
+        inbox, ledger = gateway.inbox, gateway.ledger
         gateway.register(*event_tools(calendars, settings, clock), *todo_tools(todos, clock), *note_tools(notes))
         gateway.register(lookup_tool(calendars, clock))
         chat = Chat(records, feed, runs, gateway, inbox, model, clock)
         await chat.recover()
+        gateway.register(*Agents(settings.profiles, gateway, chat, runs).tools())
 
         prose = Prose(model, notes, ProseStore(records, clock), feed)
         fixes = Fixes(sources, gateway, ledger.proposals, settings.me, clock)
@@ -114,26 +116,47 @@ async def open_app(home: Home, settings: Settings) -> AsyncIterator[App]:
         unattended = Unattended(settings, records, feed, runs, gateway, chat, secrets, clock)
         await unattended.open(sources, briefings)
         writables |= {"reminders": unattended.reminders.writable, "jobs": unattended.agent_jobs.writable}
+        shelf = await stack.enter_async_context(Shelf(settings, home, gateway, secrets))
+        writables["tool"] = shelf.writable
 
         state = state_api.State(home, settings, clock, feed, ledger.proposals, sources, model)
-        api = build_api(
-            calls_api.routes(gateway, Repeats(gateway, requests), audit),
-            state_api.routes(state),
-            inbox_api.routes(inbox),
-            chat_api.routes(chat),
-            briefing_api.routes(briefings),
-            jobs_api.routes(unattended, runs),
-        )
+        routes = [
+            *calls_api.routes(gateway, Repeats(gateway, requests), audit, lambda: shelf.problems),
+            *own_tools_api.routes(shelf, gateway),
+            *state_api.routes(state),
+            *inbox_api.routes(inbox),
+            *chat_api.routes(chat),
+            *briefing_api.routes(briefings),
+            *jobs_api.routes(unattended, runs),
+        ]
+        api = build_api(own_tools_api.with_current_tools(shelf, routes))
         chores: list[Work] = [feed.prune, requests.prune, lambda: audit.expire_details(settings.audit.detail_days)]
         background: list[Work] = [calendars.run, notes.run, todos.run, model.run, inbox.run, lambda: _tidy(chores)]
-        chores.append(unattended.prune)
-        background += [chat.run, unattended.jobs.run, unattended.reminders.run, unattended.outbox.run]
+        chores += [unattended.prune, gateway.deferred.store.prune]
+        background += [chat.run, shelf.run]
+        background += [unattended.jobs.run, unattended.reminders.run, unattended.outbox.run] * scheduled
 
+        await gateway.deferred.recover()
         stack.callback(feed.close)
+        stack.push_async_callback(gateway.deferred.close)
         stack.push_async_callback(prose.close)
         stack.push_async_callback(_stop, [asyncio.create_task(_keep_up(work)) for work in background])
         yield App(
-            settings, secrets, sources, gateway, inbox, audit, runs, model, chat, briefings, unattended, state, api
+            settings,
+            secrets,
+            sources,
+            gateway,
+            inbox,
+            audit,
+            runs,
+            model,
+            chat,
+            briefings,
+            unattended,
+            state,
+            api,
+            cache,
+            shelf,
         )
 
 

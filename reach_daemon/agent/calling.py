@@ -6,6 +6,7 @@ from typing import Any
 
 from reach_daemon.agent import catalog, evidence, rendering
 from reach_daemon.agent.evidence import Passage
+from reach_daemon.agent.exposure import exposed
 from reach_daemon.agent.focus import find_focus
 from reach_daemon.agent.grounding import Doubt, Grounding, part_of
 from reach_daemon.agent.request import Request, pattern
@@ -160,7 +161,7 @@ class Calling:
         return (first.tool or "", first.result), last.read_to, {"of": first.id}
 
     async def _call(self, name: str, arguments: dict[str, Any]) -> Result:
-        return await self._parts.gateway.call(name, arguments, self._turn.caller)
+        return await self._parts.gateway.call(name, arguments, exposed(self._turn, self._parts.gateway))
 
     def _own(self, summary: str) -> Result:
         return Result(request_id=self._turn.run.request_id, status="ok", summary=summary)

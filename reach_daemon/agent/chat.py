@@ -8,9 +8,10 @@ from dataclasses import replace
 from typing import Any
 from weakref import WeakValueDictionary
 
-from reach_daemon.agent import outcomes
+from reach_daemon.agent import arrivals, outcomes
 from reach_daemon.agent.loop import Loop
 from reach_daemon.agent.memory import Memory
+from reach_daemon.agent.rendering import untrusted
 from reach_daemon.agent.turn import Ending, Parts, Tell, Turn
 from reach_daemon.clock import Clock
 from reach_daemon.errors import InvalidArguments, NotAllowed, NotFound, from_code
@@ -57,7 +58,9 @@ class Chat:
         self._cancelled: set[str] = set()
         self._locks: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
         self._decided = asyncio.Event()
+        self._deferred = gateway.deferred
         inbox.listen(self._heard)
+        gateway.deferred.listeners.append(self._decided.set)
 
     async def recover(self) -> None:
         """End the turns that a crash cut off. What they had proposed stays in the inbox."""
@@ -103,7 +106,14 @@ class Chat:
         return pieces()
 
     async def work(
-        self, prompt: str, caller: Caller, *, last_result: str = "", steps: int = 8, seconds: float = 900
+        self,
+        prompt: str,
+        caller: Caller,
+        *,
+        last_result: str = "",
+        steps: int = 8,
+        seconds: float = 900,
+        role: str = "",
     ) -> Answer:
         """Do a job's prompt in a fresh context, behind chat, inside the run that `caller.run` names.
 
@@ -111,7 +121,9 @@ class Chat:
         "waiting_approval". A run that is left waiting is resumed and ended here.
         """
         run = await self._runs.get(caller.run or "")
-        assignment = Assignment(caller=caller.name, tools=caller.tools, steps=steps, seconds=seconds)
+        assignment = Assignment(
+            caller=caller.name, tools=caller.tools, steps=steps, seconds=seconds, role=role, identity=caller.stored()
+        )
         thread = await self.conversations.start(caller.name, run.id, assignment)
         answer = await self._begin(run.id, self._turn(thread, run, prompt, last_result=last_result, own_run=False))
         if answer.error:
@@ -200,6 +212,10 @@ class Chat:
         thread = await self.conversations.get(run.conversation or run.id)
         async with self._lock(thread):
             answered = await self._report(thread, run, await self._untold(run))
+            if await arrivals.deliver(self._parts, self._database, thread, run) and not answered:
+                await self._runs.set_status(run.id, "running")
+                turn = await arrivals.taken_up(self._parts, thread, run)
+                return await self._end(thread, run, await Loop(self._parts, turn).run())
             if answered:
                 await self._runs.set_status(run.id, "running")
                 words = " ".join(proposal.response or "" for proposal in answered)
@@ -212,7 +228,10 @@ class Chat:
         """Tell the person and the model what became of proposals. Returns those that were answered in words."""
         for proposal in decided:
             told = outcomes.decided(proposal)
-            await self.conversations.add(thread, run.id, "assistant", told, seen=told, notice=True, settles=proposal.id)
+            seen = told
+            if returned := outcomes.returned(proposal):
+                told, seen = f"{told}\n{returned}", f"{told}\n{untrusted(returned)}"
+            await self.conversations.add(thread, run.id, "assistant", told, seen=seen, notice=True, settles=proposal.id)
         return [proposal for proposal in decided if proposal.response]
 
     async def _end(
@@ -220,6 +239,7 @@ class Chat:
     ) -> Answer:
         proposals = await self._inbox.of_run(run.id)
         waits = any(proposal.status in OPEN for proposal in proposals) or bool(await self._untold(run))
+        waits = waits or bool(await self._deferred.untold(run.id))
         status = status or ("waiting_approval" if waits else "failed" if ending.failed else "done")
         if ending.failed and not ending.error:
             ending = replace(ending, error=Error(code="failed", message=ending.text))
@@ -247,7 +267,8 @@ class Chat:
         except NotFound:
             return False
         waits = any(proposal.status in OPEN for proposal in await self._inbox.of_run(run.id))
-        return not waits or bool(await self._untold(run))
+        jobs = await self._deferred.untold(run.id)
+        return not (waits or jobs) or any(job.result for job in jobs) or bool(await self._untold(run))
 
     async def _untold(self, run: Run) -> list[Proposal]:
         closed = [proposal for proposal in await self._inbox.of_run(run.id) if proposal.status not in OPEN]
@@ -255,6 +276,7 @@ class Chat:
         return [proposal for proposal in closed if proposal.id not in told]
 
     async def _withdraw(self, run: Run) -> None:
+        await self._deferred.cancel(run.id)
         for proposal in await self._inbox.of_run(run.id):
             await self._inbox.withdraw(proposal.id)
 

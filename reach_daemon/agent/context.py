@@ -71,6 +71,7 @@ class Context:
         cut = next(
             iter([index for index in starts if sizes[index] <= room * KEPT_SHARE] + last_fits), len(turn.earlier)
         )
+        turn.summarised = True
         old, turn.earlier = turn.earlier[:cut], turn.earlier[cut:]
         self._summary = await self._written(old) or extract(self._summary, old, self._summary_room)
         await self._parts.conversations.fold(turn.thread.id, self._summary, old[-1].id)
@@ -82,7 +83,7 @@ class Context:
         started = time.perf_counter()
         try:
             self._turn.tell("reading")
-            reply = await self._parts.model.complete(prompt, background=bool(self._turn.thread.assignment))
+            reply = await self._parts.model.complete(prompt, background=self._turn.thread.background)
             await self.record("summary", prompt, reply, started)
             text = str(json.loads(reply.text)["summary"] if reply.text.startswith(("{", "[")) else reply.text)
         except (ReachError, ValueError, KeyError, TypeError):

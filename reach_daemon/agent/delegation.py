@@ -1,4 +1,4 @@
-"""A profile with a prompt, as a tool. It works in a fresh context, with only the rights that it shares with its caller."""
+"""A profile with a prompt, as a tool. It has a fresh context, and only the rights that it shares with its caller."""
 
 import asyncio
 from dataclasses import replace
@@ -30,7 +30,13 @@ class Agents:
 
     def tools(self) -> list[Tool]:
         return [
-            ReadTool(name, profile.description or profile.prompt, Ask, partial(self._ask, name, profile))
+            ReadTool(
+                name,
+                profile.description or profile.prompt,
+                Ask,
+                partial(self._ask, name, profile),
+                revision=profile.prompt,
+            )
             for name, profile in self._profiles.items()
         ]
 

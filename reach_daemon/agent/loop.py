@@ -4,13 +4,15 @@ import asyncio
 import re
 import time
 from contextlib import nullcontext
+from dataclasses import replace
 from typing import Any
 
 from reach_daemon.agent import catalog, evidence, outcomes, rendering
-from reach_daemon.agent.calling import Calling
+from reach_daemon.agent.calling import Calling, Step
 from reach_daemon.agent.context import Context
+from reach_daemon.agent.memory import NoMemory
 from reach_daemon.agent.steering import Steering
-from reach_daemon.agent.styles import Guided, Native
+from reach_daemon.agent.styles import ROLE, Guided, Native
 from reach_daemon.agent.turn import Ending, Parts, Turn
 from reach_daemon.errors import ReachError, TimedOut
 from reach_daemon.gateway.failures import as_reach_error
@@ -25,7 +27,7 @@ NO_CALL = "Nothing was done: you called no tool. Call one, or say that you canno
 
 class Loop:
     def __init__(self, parts: Parts, turn: Turn) -> None:
-        self._parts = parts
+        self._parts = replace(parts, memory=NoMemory()) if turn.role else parts
         self._turn = turn
         self._job = turn.thread.assignment
         self._streamed = ""
@@ -34,7 +36,7 @@ class Loop:
     async def run(self) -> Ending:
         """Never raises: after a failure the person still gets what was found and proposed."""
         try:
-            with nullcontext() if self._job else self._parts.model.chatting():
+            with nullcontext() if self._turn.thread.background else self._parts.model.chatting():
                 async with asyncio.timeout(self._job.seconds if self._job else None):
                     await self._open()
                     ending = await self._steps()
@@ -49,6 +51,12 @@ class Loop:
     async def _steps(self) -> Ending:
         turn, failures, made = self._turn, 0, list[Call]()
         steering = Steering(turn, self._style)
+        if turn.replayed:
+            verdict = steering.after(Step(turn.calls[-1:]))
+            if verdict.finished:
+                return outcomes.ending(turn, "")
+            if verdict.notice:
+                await self._add("assistant", "", seen=verdict.notice, notice=True)
         for _ in range(self._job.steps if self._job else MOST_STEPS):
             calls, prose = await self._ask(steering.allowed())
             fresh = [call for index, call in enumerate(calls) if call not in made + calls[:index]]
@@ -76,7 +84,10 @@ class Loop:
     async def _open(self) -> None:
         parts, turn = self._parts, self._turn
         turn.earlier = await parts.conversations.entries(turn.thread.id, after=turn.thread.folded_to)
+        turn.earlier = [entry for entry in turn.earlier if entry.id not in turn.replayed]
         await self._choose_style()
+        if turn.replayed:
+            return
         facts = await parts.memory.facts_for(turn.request.head)
         last = tokens.clip(turn.last_result, self._context.result_room)
         lead = [f"(Remembered: {fact})\n" for fact in facts] + [f"Last time:\n{rendering.untrusted(last)}\n"] * bool(
@@ -89,7 +100,7 @@ class Loop:
         model = await parts.model.abilities()
         tools = [*parts.gateway.tools(turn.caller), catalog.READ_MORE, *[catalog.REMEMBER] * (not self._job)]
         extras = catalog.extras(tools, turn.request, {entry.tool for entry in turn.previous})
-        self._style = (Native if model.tools else Guided)(tools, extras)
+        self._style = (Native if model.tools else Guided)(tools, extras, turn.role or ROLE)
         self._name = model.name
         self._context = Context(parts, turn, self._style, model.window)
         self._calling = Calling(parts, turn, self._style, self._context.result_room)
@@ -107,7 +118,7 @@ class Loop:
         prompt = await self._context.prompt(allowed)
         self._turn.tell("reading")
         self._streamed, started = "", time.perf_counter()
-        reply = await self._parts.model.complete(prompt, self._hear, background=bool(self._job))
+        reply = await self._parts.model.complete(prompt, self._hear, background=self._turn.thread.background)
         await self._context.record(self._name, prompt, reply, started)
         return self._style.read(reply)
 

@@ -34,3 +34,16 @@ class Memory:
         fitting = [text for text in dict.fromkeys(stated) if "记住" not in text and cover(question, text) >= 0.5]
         fitting.sort(key=lambda text: len(shared(question, text)), reverse=True)
         return [tokens.clip(text, RECALLED_TOKENS) for text in fitting[:RECALLED]]
+
+
+class NoMemory(Memory):
+    """For an agent that runs as a tool, since no profile gives the right to the person's memory."""
+
+    def __init__(self) -> None:
+        pass
+
+    async def facts_for(self, text: str) -> list[str]:
+        return []
+
+    async def said(self, question: str) -> list[str]:
+        return []

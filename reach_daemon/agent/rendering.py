@@ -5,6 +5,7 @@ import re
 from itertools import groupby
 from typing import Any
 
+from reach_daemon.gateway.digest import digest
 from reach_daemon.models import tokens
 from reach_daemon.wire.calls import Result
 from reach_daemon.wire.days import Event, Slot, Todo
@@ -43,7 +44,10 @@ def for_model(tool: str, result: Result, room: int, start: int = 0) -> tuple[str
     if result.error:
         return json.dumps({"error": result.error.code, "message": summary}, ensure_ascii=False), 0
     text = "" if result.proposal_id else body(tool, result.data)[start:]
-    shown = tokens.clip(text, room)
+    brief = "" if result.proposal_id else _digested(tool, result.data)
+    if brief:  # it comes first, and read_more goes on into the whole
+        text = f"{brief}\n{body(tool, result.data)}"[start:]
+    shown = tokens.clip(f"{brief}\n" if brief and not start else text, room)
     if shown == text:
         return "\n".join([summary, *[untrusted(text)] * bool(text), *["truncated: true"] * result.truncated]), 0
     shown = shown[:-1] if "\n" not in shown[len(shown) // 2 :] else shown.rpartition("\n")[0]
@@ -57,6 +61,12 @@ def untrusted(text: str) -> str:
 def defused(text: str) -> str:
     """Text that can neither close its <data> block nor pass for a template's own marks."""
     return re.sub(r"(?i)<(?=\s*/?\s*(?:data|tool_\w+|think|s>|\w+_of_turn)|[|｜])|\[(?=/?INST\])", "‹", text)
+
+
+def _digested(tool: str, data: dict[str, Any] | None) -> str:
+    """Long data from a tool of the person's own, in brief."""
+    brief = data if tool in (*LISTS, "search_notes", "read_note") else digest(data)
+    return "" if brief == data else body(tool, brief)
 
 
 def _events(events: list[Event], detailed: bool) -> list[str]:

@@ -44,6 +44,8 @@ class Steering:
         codes = [entry.result.error.code for entry in step.entries if entry.result and entry.result.error]
         if any(code in FINAL for code in codes):
             return Verdict(finished=True)
+        if any(entry.result and entry.result.job_id for entry in step.entries):
+            return Verdict(finished=True)  # the turn is taken up again when the result is there
         if step.doubted:
             self._allowed = step.instead & self._fitting(self._turn.request) or {REPLY}
             return Verdict()

@@ -26,6 +26,7 @@ class Native:
     tools: list[ToolInfo]
     """All that the caller may use."""
     extras: list[ToolInfo]
+    role: str = ROLE
 
     @cached_property
     def offered(self) -> list[ToolInfo]:
@@ -34,7 +35,7 @@ class Native:
 
     def prompt(self, lines: list[Line], max_tokens: int, allowed: Collection[str]) -> Prompt:
         instructions = (
-            f"{ROLE} Use the tools to look things up and to make every change that is asked for. {RULES} "
+            f"{self.role} Use the tools to look things up and to make every change that is asked for. {RULES} "
             'Give times as they were said, like "fri 6pm". The user approves each change afterwards, so never say '
             "that one is done. Answer briefly, and only from what the tools returned."
         )
@@ -79,7 +80,7 @@ class Guided(Native):
 
     def prompt(self, lines: list[Line], max_tokens: int, allowed: Collection[str]) -> Prompt:
         core = [tool for tool in self.offered if tool.name in catalog.CORE] + [catalog.REPLY]
-        instructions = [f"{ROLE} Answer each request with JSON tool calls. {RULES}", *map(catalog.signature, core)]
+        instructions = [f"{self.role} Answer each request with JSON tool calls. {RULES}", *map(catalog.signature, core)]
         opening = [Line("system", "\n".join(instructions))]
         for request, calls in catalog.EXAMPLES:
             if {call.name for call in calls} <= {tool.name for tool in core}:

@@ -1,7 +1,7 @@
 """One turn of a conversation: what it works with, what it has done so far, and how it ends."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -43,6 +43,12 @@ class Ending:
     error: Error | None = None
 
 
+class Errand(Request):
+    """A request to an agent. Its prompt may tell it to act on a question, such as by handing it over to a person."""
+
+    only_asks = False
+
+
 @dataclass
 class Turn:
     thread: Thread
@@ -55,16 +61,26 @@ class Turn:
     earlier: list[Entry] = field(default_factory=list)
     """The turns before this one that are not folded."""
     entries: list[Entry] = field(default_factory=list)
+    replayed: set[int] = field(default_factory=set)
+    """For a turn that is taken up again when a result arrives, the stored entries that `entries` stands for."""
+    summarised: bool = False
 
     @cached_property
     def request(self) -> Request:
-        return Request(self.text)
+        return (Errand if self.role else Request)(self.text)
+
+    @property
+    def role(self) -> str:
+        """The prompt of an agent that runs as a tool."""
+        return self.thread.assignment.role if self.thread.assignment else ""
 
     @cached_property
     def caller(self) -> Caller:
         job = self.thread.assignment
         name, tools = (job.caller, job.tools) if job else ("chat", None)
-        return Caller(name, self.run.request_id, self.run.id, self.request.head[:200], tools)
+        caller = Caller.restored(job.identity if job else {})
+        origin = {"request_id": self.run.request_id, "run": self.run.id, "conversation": self.thread.id}
+        return replace(caller, name=name, reason=self.request.head[:200], tools=tools, **origin)
 
     @property
     def calls(self) -> list[Entry]:
@@ -91,9 +107,9 @@ def has_read(entry: Entry) -> bool:
 
 
 def has_written(entry: Entry) -> bool:
-    """Proposed, or kept in memory."""
+    """Proposed, started as a job, or kept in memory."""
     result = entry.result
-    return bool(result and not result.error and (result.proposal_id or entry.tool == "remember"))
+    return bool(result and not result.error and (result.proposal_id or result.job_id or entry.tool == "remember"))
 
 
 def data_of(entry: Entry) -> dict[str, Any]:

@@ -26,6 +26,10 @@ class Secrets:
         self._hidden: list[str] = []
         self._lock = threading.Lock()
 
+    @property
+    def any_known(self) -> bool:
+        return bool(self._hidden)
+
     def reveal(self, reference: str) -> str:
         """The value behind a reference, or the text itself if it is none. Can block, so call it in a thread."""
         if reference not in self._values:
@@ -51,6 +55,8 @@ class Secrets:
 
     def redact_data(self, value: Any) -> Any:
         """The same JSON value with every string redacted."""
+        if not self._hidden:
+            return value
         if isinstance(value, str):
             return self.redact(value)
         if isinstance(value, dict):

@@ -6,6 +6,7 @@ from urllib.parse import urlsplit
 
 from pydantic import BaseModel, ConfigDict, Field, StringConstraints, model_validator
 
+from reach_daemon.config.profiles import Profile
 from reach_daemon.config.values import (
     FilePath,
     Hours,
@@ -154,6 +155,12 @@ class AuditSettings(Section):
     detail_days: int = Field(default=30, ge=0)
 
 
+class TracingSettings(Section):
+    url: str | None = None
+    """An OTLP/HTTP collector's address for traces, or a secret that holds it."""
+    headers: dict[str, Secret] = {}
+
+
 class TuiSettings(Section):
     theme: str | None = None
     keys: dict[str, str] = {}
@@ -177,7 +184,9 @@ class Settings(Section):
     defaults: Defaults = Defaults()
     sync: SyncSettings = SyncSettings()
     rules: list[Rule] = []
+    profiles: list[Profile] = []
     audit: AuditSettings = AuditSettings()
+    tracing: TracingSettings = TracingSettings()
     tui: TuiSettings = TuiSettings()
     secrets: dict[str, Secret] = {}
     """What the person's Python tools can ask for by name."""
@@ -198,7 +207,7 @@ class Settings(Section):
 
     @model_validator(mode="after")
     def _distinct_names(self) -> Self:
-        for heading in ("calendars", "jobs"):
+        for heading in ("calendars", "jobs", "profiles"):
             names = [each.name for each in getattr(self, heading)]
             if twice := next((name for name in names if names.count(name) > 1), None):
                 raise ValueError(f'two [[{heading}]] are called "{twice}"; give each a name of its own')

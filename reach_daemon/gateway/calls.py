@@ -1,117 +1,175 @@
-"""The one door: resolve, permit, validate, run or propose, audit."""
+"""The one door: resolve, permit, validate, rate limit, run or propose, shape, audit."""
 
 import asyncio
-import time
 from collections.abc import Awaitable, Callable
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar
 from weakref import WeakValueDictionary
 
 from reach_daemon.config.settings import Rule
-from reach_daemon.errors import ReachError
+from reach_daemon.errors import NotFound, ReachError
+from reach_daemon.gateway.asking import asking, stored_call
+from reach_daemon.gateway.auditing import Auditor
+from reach_daemon.gateway.deferred import Deferred
+from reach_daemon.gateway.directory import Directory
 from reach_daemon.gateway.execution import Executor
 from reach_daemon.gateway.failures import as_reach_error
+from reach_daemon.gateway.failures import failure as failure
 from reach_daemon.gateway.inbox import Inbox
 from reach_daemon.gateway.ledger import Ledger
 from reach_daemon.gateway.planning import Planner
-from reach_daemon.gateway.registry import Registry, validate
+from reach_daemon.gateway.reading import Reader, would_leak
+from reach_daemon.gateway.registry import edition, validate
 from reach_daemon.gateway.rules import covering_rule
-from reach_daemon.gateway.tool import CALLER, Caller, ReadTool, Tool, WriteTool
-from reach_daemon.store.audit import AuditLog, Entry
+from reach_daemon.gateway.stages import Stages
+from reach_daemon.gateway.tool import PLAIN, Arguments, Caller, ReadTool, Tool, WriteTool, traits_of
 from reach_daemon.store.database import new_id
-from reach_daemon.wire.base import Error, Problem
+from reach_daemon.wire.base import Problem
 from reach_daemon.wire.calls import OPEN, Proposal, Result, ToolInfo
-from reach_daemon.wire.traits import Traits
 
 MOST_OPEN_PROPOSALS = 5000
 T = TypeVar("T")
 
 
+@dataclass(frozen=True)
 class Gateway:
-    def __init__(
-        self, registry: Registry, planner: Planner, ledger: Ledger, inbox: Inbox, audit: AuditLog, rules: list[Rule]
-    ) -> None:
-        self._registry = registry
-        self._planner = planner
-        self._ledger = ledger
-        self._inbox = inbox
-        self._audit = audit
-        self._rules = rules
-        self._executor = Executor()
-        self._keys: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
+    """`opening.open_gateway` makes one."""
+
+    directory: Directory
+    executor: Executor
+    reader: Reader
+    deferred: Deferred
+    planner: Planner
+    ledger: Ledger
+    inbox: Inbox
+    auditor: Auditor
+    rules: list[Rule]
+    _keys: WeakValueDictionary[str, asyncio.Lock] = field(default_factory=WeakValueDictionary)
 
     def register(self, *tools: Tool) -> None:
-        self._registry.register(*tools)
+        self.directory.registry.register(*tools)
 
     def install(self, group: str, tools: list[Tool]) -> list[Problem]:
         """Replace all the tools of a group. One that cannot be installed is reported, and costs only itself."""
-        return self._registry.install(group, tools)
+        registry = self.directory.registry
+        for tool in tools:
+            if (earlier := registry.get(tool.name)) and edition(earlier) != edition(tool):
+                self.executor.forget(tool.name, traits_of(tool))
+        return registry.install(group, tools)
 
     async def send(self, name: str, attempt: Callable[[], Awaitable[T]]) -> T:
         """Carry out an approved write of a tool under its timeout, retries and breaker. Raises as `Writable.write`."""
-        return await self._executor.send(name, getattr(self._registry.get(name), "traits", None) or Traits(), attempt)
+        tool = self.directory.registry.get(name)
+        return await self.executor.send(name, traits_of(tool) if tool else PLAIN, attempt)
 
     def tools(self, caller: Caller) -> list[ToolInfo]:
-        return self._registry.described(caller)
+        """Raises `NotAllowed` for an identity or a scope that no profile has."""
+        return self.directory.listed(caller)
 
-    async def call(self, name: str, arguments: dict[str, Any], caller: Caller, *, once: str | None = None) -> Result:
+    def is_private(self, name: str) -> bool:
+        """Whether what a tool returns is private data."""
+        tool = self.directory.registry.get(name)
+        return not (tool and traits_of(tool).public)
+
+    async def call(
+        self,
+        name: str,
+        arguments: dict[str, Any],
+        caller: Caller,
+        *,
+        once: str | None = None,
+        fields: list[str] | None = None,
+    ) -> Result:
         """Run a read, or propose a write. A failure comes back in the result.
 
         A write whose `once` key was proposed before gives that proposal again, whatever became of it.
         """
-        request_id, started = caller.request_id or f"call-{new_id()}", time.perf_counter()
-        CALLER.set(replace(caller, request_id=request_id))
+        request_id, stages, tool = caller.request_id or f"call-{new_id()}", Stages(), None
         try:
-            tool = self._registry.resolve(name, caller)
+            caller = self._admitted(replace(caller, request_id=request_id))
+            tool = self.directory.resolve(name, caller)
+            parsed = validate(tool, arguments, self.directory.policy.bound(tool, caller))
+            self.directory.policy.spend(tool, caller)
+            await self._expose(name, caller)
+            moved = await self.directory.pin(tool, caller)
+            stages.end("check")
             if isinstance(tool, WriteTool):
-                proposal = await self._propose(tool, arguments, replace(caller, request_id=request_id), once)
-                return _proposed(request_id, proposal)
-            result = await _read(tool, arguments, request_id)
+                result = proposed(request_id, await self._propose(tool, parsed, caller, once, stages))
+            elif traits_of(tool).slow or would_leak(tool, caller):
+                result = await self._defer(tool, parsed, caller, fields, stages)
+            else:
+                result = await self.reader.read(tool, parsed, caller, fields, stages)
+            if moved:
+                result = result.model_copy(update={"summary": moved + result.summary})
         except Exception as error:
-            result = failure(request_id, as_reach_error(error))
-        return await self.audited(name, arguments, caller, result, time.perf_counter() - started)
+            version = tool.traits.version if tool and tool.traits else None
+            result = failure(request_id, as_reach_error(error)).model_copy(update={"version": version})
+        if result.proposal_id:  # its row was committed with it
+            return self.auditor.redacted(result)
+        return await self.auditor.audited(name, arguments, caller, result, stages)
 
-    async def audited(
-        self, name: str, arguments: dict[str, Any], caller: Caller, result: Result, seconds: float = 0
+    async def result(self, job_id: str, *, wait: bool = False) -> Result:
+        """A job's result, or that it is pending. `wait` waits for a running tool, never for a decision."""
+        if wait:
+            await self.deferred.wait(job_id)
+        if job := await self.deferred.store.get(job_id):
+            return job.result or _started(job.call.caller["request_id"], job.call.tool, job_id)
+        record = await self.ledger.proposals.with_key(f"read:{job_id}")
+        if record is None:
+            raise NotFound(f"There is no job {job_id}. Results are kept for 30 days.")
+        while record.replaced_by:
+            record = await self.ledger.proposals.get(record.replaced_by)
+        if record.status == "applied":
+            return await self.result(record.plan.patches[0].key, wait=wait)
+        return proposed(record.request_id, record.shown()).model_copy(update={"job_id": job_id})
+
+    async def audited(self, name: str, arguments: dict[str, Any], caller: Caller, result: Result) -> Result:
+        """For a call that was refused before it came here."""
+        return await self.auditor.audited(name, arguments, caller, result, Stages())
+
+    def _admitted(self, caller: Caller) -> Caller:
+        """Reach cannot look into the context of an agent outside it, so it goes by what that agent was given."""
+        caller = self.directory.policy.admit(caller)
+        if caller.profile and not caller.run:
+            return replace(caller, seen=caller.seen | self.directory.callers.exposed_to(caller.profile))
+        return caller
+
+    async def _expose(self, name: str, caller: Caller) -> None:
+        if caller.profile and not caller.run and self.is_private(name):
+            await self.directory.callers.expose(caller.profile, name)
+
+    async def _defer(
+        self, tool: ReadTool[Any], arguments: Arguments, caller: Caller, fields: list[str] | None, stages: Stages
     ) -> Result:
-        """The result, once it has its row. Nothing is handed out without one."""
-        outcome = result.error.code if result.error else result.status
-        detail = {"arguments": arguments, "summary": result.summary, "result": result.data}
-        try:
-            await self._audit.record(Entry(result.request_id, caller.name, name, outcome, seconds, detail=detail))
-        except Exception as error:
-            return failure(result.request_id, as_reach_error(error))
-        return result
+        request_id, (job_id, call) = caller.request_id or "", stored_call(tool, arguments, caller, fields)
+        if job := await self.deferred.store.get(job_id):
+            return job.result or _started(request_id, tool.name, job_id)
+        if not would_leak(tool, caller):
+            await self.deferred.start(job_id, call)
+            return _started(request_id, tool.name, job_id)
+        proposal = await self._propose(asking(tool, fields), arguments, caller, f"read:{job_id}", stages)
+        return proposed(request_id, proposal).model_copy(update={"job_id": job_id})
 
     async def _propose(
-        self, tool: WriteTool[Any], arguments: dict[str, Any], caller: Caller, once: str | None
+        self, tool: WriteTool[Any], arguments: Arguments, caller: Caller, once: str | None, stages: Stages
     ) -> Proposal:
-        started = time.perf_counter()
         async with self._keys.setdefault(once or new_id(), asyncio.Lock()):
-            if once and (earlier := await self._ledger.proposals.with_key(once)):
+            if once and (earlier := await self.ledger.proposals.with_key(once)):
                 return earlier.shown()
-            if await self._ledger.proposals.count_open() >= MOST_OPEN_PROPOSALS:
+            if await self.ledger.proposals.count_open() >= MOST_OPEN_PROPOSALS:
                 raise ReachError(f"The inbox is at its limit of {MOST_OPEN_PROPOSALS} open proposals. Decide some.")
-            record = (await self._planner.draft(tool, arguments, caller)).changed(once=once)
-            rule = covering_rule(self._rules, record)
-            await self._ledger.commit(
-                record.changed(decided_by=rule), caller.name, tool.name, seconds=time.perf_counter() - started
+            try:
+                record = (await self.planner.draft(tool, arguments, caller)).changed(once=once)
+            finally:
+                stages.end("plan")
+            rule = covering_rule(self.rules, record, caller.above)
+            await self.ledger.commit(
+                record.changed(decided_by=rule), caller.name, tool.name, seconds=stages.seconds, stages=stages
             )
-        return await self._inbox.approve(record.id, by=rule) if rule else record.shown()
+        return await self.inbox.approve(record.id, by=rule) if rule else record.shown()
 
 
-def failure(request_id: str, error: ReachError) -> Result:
-    problem = Error(code=error.code, message=str(error))
-    return Result(request_id=request_id, status="error", summary=str(error), data=error.data, error=problem)
-
-
-async def _read(tool: ReadTool[Any], arguments: dict[str, Any], request_id: str) -> Result:
-    reading = await tool.run(validate(tool, arguments))
-    data = reading.data if isinstance(reading.data, dict) else reading.data.as_json()
-    return Result(request_id=request_id, status="ok", summary=reading.summary, data=data, truncated=reading.truncated)
-
-
-def _proposed(request_id: str, proposal: Proposal) -> Result:
+def proposed(request_id: str, proposal: Proposal) -> Result:
     fields = {"proposal_id": proposal.id, "data": proposal.as_json()}
     if proposal.status in OPEN:
         result = Result(request_id=request_id, status="pending", summary=f"Waiting in the inbox: {proposal.summary}")
@@ -120,3 +178,8 @@ def _proposed(request_id: str, proposal: Proposal) -> Result:
     else:
         result = failure(request_id, ReachError(f"{proposal.summary}: {proposal.status}. {proposal.note}".strip()))
     return result.model_copy(update=fields)
+
+
+def _started(request_id: str, name: str, job_id: str) -> Result:
+    summary = f"{name} is running as job {job_id}, and its result will follow."
+    return Result(request_id=request_id, status="pending", summary=summary, job_id=job_id)

@@ -112,7 +112,8 @@ async def _retried(attempt: Attempt[T], retries: int, seconds: float) -> T:
     backoff, errors = tenacity.wait_random_exponential(FIRST_PAUSE, max=10), list[BaseException]()
 
     def pause(state: "RetryCallState") -> float:
-        assert state.outcome and (error := state.outcome.exception())
+        error = state.outcome.exception() if state.outcome else None
+        assert error
         errors.append(error)
         return _asked(error) + backoff(state)
 

@@ -5,6 +5,8 @@ import sqlite3
 
 from reach_connectors.errors import ConnectorError, Unreachable
 from reach_daemon.errors import ReachError, Unavailable
+from reach_daemon.wire.base import Error
+from reach_daemon.wire.calls import Result
 
 log = logging.getLogger(__name__)
 
@@ -23,3 +25,8 @@ def as_reach_error(error: Exception) -> ReachError:
 def sentence(error: Exception) -> str:
     text = str(error).strip()
     return text if text.endswith((".", "?")) else f"{text}."
+
+
+def failure(request_id: str, error: ReachError) -> Result:
+    problem = Error(code=error.code, message=str(error))
+    return Result(request_id=request_id, status="error", summary=str(error), data=error.data, error=problem)

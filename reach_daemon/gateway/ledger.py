@@ -3,7 +3,9 @@
 import logging
 from collections.abc import Awaitable, Callable
 
+from reach_daemon.config.secrets import Secrets
 from reach_daemon.errors import ReachError
+from reach_daemon.gateway.stages import Stages
 from reach_daemon.store.audit import AuditLog, Entry
 from reach_daemon.store.database import Database
 from reach_daemon.store.feed import Feed
@@ -17,17 +19,26 @@ Listener = Callable[[Proposal], Awaitable[None]]
 
 
 class Ledger:
-    def __init__(self, database: Database, audit: AuditLog, feed: Feed) -> None:
+    def __init__(self, database: Database, audit: AuditLog, feed: Feed, secrets: Secrets) -> None:
         self.proposals = ProposalStore(database)
         self.listeners: list[Listener] = []
         self._database = database
         self._audit = audit
         self._feed = feed
+        self._secrets = secrets
 
     async def commit(
-        self, record: Record, who: str, what: str, *, successor: Record | None = None, seconds: float = 0
+        self,
+        record: Record,
+        who: str,
+        what: str,
+        *,
+        successor: Record | None = None,
+        seconds: float = 0,
+        stages: Stages | None = None,
     ) -> Record:
         """Store a proposal's new state, and with it the proposal that takes its place."""
+        record = self._redacted(record)
         records = [record] if successor is None else [successor, record]
 
         async def save() -> None:
@@ -39,6 +50,7 @@ class Ledger:
         detail = {
             "summary": record.plan.summary,
             **record.model_dump(mode="json", include=facts, exclude_defaults=True),
+            **({"stages": stages.milliseconds} if stages else {}),
         }
         await self._audit.record(Entry(record.request_id, who, what, record.status, seconds, record.id, detail), save)
         for each in records:
@@ -51,9 +63,16 @@ class Ledger:
 
     async def checkpoint(self, record: Record) -> Record:
         """Store how far a write has come, so that it survives a power cut."""
+        record = self._redacted(record)
         async with self._database.transaction(durable=True):
             await self.proposals.save(record)
         return record
+
+    def _redacted(self, record: Record) -> Record:
+        """The note and the setback repeat what a source or a tool said when it failed."""
+        redact, journal = self._secrets.redact, record.journal
+        journal = journal and journal.model_copy(update={"setback": redact(journal.setback)})
+        return record.changed(note=redact(record.note), journal=journal)
 
     async def _tell(self, proposal: Proposal) -> None:
         for listener in self.listeners:

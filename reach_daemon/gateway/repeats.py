@@ -19,16 +19,20 @@ class Repeats:
         self._requests = requests
         self._locks: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
 
-    async def call(self, name: str, arguments: dict[str, Any], caller: Caller) -> Result:
+    async def call(
+        self, name: str, arguments: dict[str, Any], caller: Caller, fields: list[str] | None = None
+    ) -> Result:
         request_id = caller.request_id
         if not request_id:
-            return await self._gateway.call(name, arguments, caller)
-        fingerprint = hashlib.sha256(json.dumps([caller.name, name, arguments], sort_keys=True).encode()).hexdigest()
+            return await self._gateway.call(name, arguments, caller, fields=fields)
+        asked = [caller.name, name, arguments, *filter(None, [caller.scope, fields])]
+        fingerprint = hashlib.sha256(json.dumps(asked, sort_keys=True).encode()).hexdigest()
         async with self._locks.setdefault(request_id, asyncio.Lock()):
             first = await self._requests.first(request_id)
             if first is None:
                 # The key covers a crash between storing the proposal and storing its result.
-                result = await self._gateway.call(name, arguments, caller, once=f"request:{request_id}:{fingerprint}")
+                once = f"request:{request_id}:{fingerprint}"
+                result = await self._gateway.call(name, arguments, caller, once=once, fields=fields)
                 await self._requests.keep(fingerprint, result)
                 return result
         if first[0] == fingerprint:

@@ -12,7 +12,7 @@ For the person's own tools:
 
 from collections.abc import Awaitable, Callable
 from contextvars import ContextVar
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from typing import Any, Generic, TypeVar
 
 from pydantic import BaseModel, ConfigDict
@@ -81,13 +81,19 @@ class WriteTool(Generic[A]):
 
 
 Tool = ReadTool[Any] | WriteTool[Any]
+OWNER = "owner"
+PLAIN = Traits.model_construct()
+
+
+def traits_of(tool: Tool) -> Traits:
+    return tool.traits or PLAIN
 
 
 @dataclass(frozen=True)
 class Caller:
     """Who asks, and why."""
 
-    name: str = "owner"
+    name: str = OWNER
     """The owner, "chat", or a job's name. Standing rules match on it."""
     request_id: str | None = None
     run: str | None = None
@@ -99,11 +105,25 @@ class Caller:
     scope: str | None = None
     """The `user_scope`: whom the profile acts for."""
     above: tuple[str, ...] = ()
-    """For an agent that runs as a tool, the profiles further up the chain. It has only the rights that all share."""
-    depth: int = 0
+    """For an agent that runs as a tool, the callers further up the chain. It has only the rights that all share."""
     conversation: str | None = None
-    private: bool = False
-    """A model asks, and has private data in its context."""
+    seen: frozenset[str] = frozenset()
+    """Where the private data in a model's context came from: tools, memory or the conversation."""
+    only_reads: bool = False
+    """The person only asked a question, so an agent that it calls may propose nothing."""
+
+    def stored(self) -> dict[str, Any]:
+        """As JSON, without the defaults."""
+        given = {
+            each.name: getattr(self, each.name) for each in fields(self) if getattr(self, each.name) != each.default
+        }
+        return {name: sorted(value) if isinstance(value, frozenset) else value for name, value in given.items()}
+
+    @classmethod
+    def restored(cls, stored: dict[str, Any]) -> "Caller":
+        kinds = {"tools": frozenset, "seen": frozenset, "above": tuple}
+        values: dict[str, Any] = {name: kinds[name](each) if name in kinds else each for name, each in stored.items()}
+        return cls(**values)
 
 
 CALLER: ContextVar[Caller] = ContextVar("caller")

@@ -8,7 +8,7 @@ from urllib.parse import quote
 from reach_daemon.errors import InvalidArguments, from_code
 from reach_daemon.paths import Home
 from reach_daemon.sdk.transport import Transport
-from reach_daemon.wire.calls import Audit, Proposal, Proposals, Result, ToolCheck, Tools, Verdict
+from reach_daemon.wire.calls import Audit, Proposal, Proposals, Result, Stats, ToolCheck, Tools, Verdict
 from reach_daemon.wire.chat import Answer, Conversation, Conversations, Fact, Facts, Progress
 from reach_daemon.wire.days import Agenda, Briefing, FreeSlots, Hits, Note, Todos
 from reach_daemon.wire.runs import (
@@ -61,8 +61,12 @@ class Client:
 
     # Tools
 
-    def tools(self) -> Tools:
-        return Tools.model_validate(self._send("GET", "/tools"))
+    def tools(self, profile: str | None = None, scope: str | None = None) -> Tools:
+        """All of them, or those that a profile may use, as it sees them."""
+        return Tools.model_validate(self._send("GET", "/tools", agent_id=profile, user_scope=scope))
+
+    def tool_stats(self, days: float | None = None) -> Stats:
+        return Stats.model_validate(self._send("GET", "/tools/stats", days=days))
 
     def add_tool(self, declaration: dict[str, Any]) -> Tools:
         """An HTTP tool, with the keys of `[[http]]`. It is kept, and replaces one of its name that was added so."""
@@ -82,15 +86,27 @@ class Client:
         *,
         request_id: str | None = None,
         profile: str | None = None,
+        scope: str | None = None,
+        fields: list[str] | None = None,
+        shaped: bool = False,
     ) -> Result:
-        """Run a read, or propose a write. The same `request_id` again returns the first result."""
+        """Run a read, or propose a write. The same `request_id` again returns the first result.
+
+        `tool` is a name, or several words that describe what is wanted. `shaped` gives the data as a model reads it.
+        """
+        which = "description" if len(tool.split()) > 1 or not tool.isascii() else "action"
         body = {
             "protocol": "agent-reach/v1",
             "request_id": request_id,
-            "identity": {"agent_id": profile},
-            "intent": {"action": tool, "params": arguments or {}},
+            "identity": {"agent_id": profile, "user_scope": scope},
+            "intent": {which: tool, "params": arguments or {}, "fields": fields},
+            "shaped": shaped,
         }
         return Result.model_validate(self._send("POST", "/calls", body))
+
+    def result(self, job_id: str, *, wait: bool = False, shaped: bool = False) -> Result:
+        """Of a call that gave a `job_id`. `wait` waits for a tool that is running, never for a decision."""
+        return Result.model_validate(self._send("GET", _path("calls", job_id), wait=wait, shaped=shaped))
 
     def agenda(self, first: date | str = "today", last: date | str | None = None) -> Agenda:
         """Days as dates or phrases; `last` is shown too."""

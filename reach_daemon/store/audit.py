@@ -4,6 +4,7 @@ import asyncio
 import hashlib
 import json
 import os
+import sqlite3
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -30,6 +31,19 @@ class Entry:
     detail: dict[str, Any] = field(default_factory=dict)
 
 
+class Timing(NamedTuple):
+    what: str
+    outcome: str
+    milliseconds: float
+    proposed: bool
+    tool: str | None
+    version: str | None
+    shadow: bool
+    cached: bool
+    fallback: bool
+    stages: dict[str, float]
+
+
 class Head(NamedTuple):
     id: int = 0
     hash: str = "0" * 64
@@ -43,6 +57,7 @@ class AuditLog:
         self._head_file = head_file
         self._clock = clock
         self._redact = redact
+        self.listeners: list[Callable[[Entry], None]] = []
         self._head = Head()
         self._lock = asyncio.Lock()
 
@@ -68,6 +83,21 @@ class AuditLog:
             AuditEntry(**{**row, "time": self._clock.at(row["time"]), "detail": json.loads(row["detail"] or "null")})
             for row in reversed(rows)
         ]
+
+    async def timings(self, days: float, limit: int) -> list[Timing]:
+        """The newest first. They are read by the page, so that calls go on meanwhile."""
+        found, since = list[Timing](), self._clock.now().timestamp() - days * 86400
+        for last in range(self._head.id, max(self._head.id - limit, 0), -PAGE):
+            rows = await self._database.fetch(
+                """SELECT what, outcome, duration_ms, proposal_id, json_extract(coalesce(detail, '{}'),
+                          '$.tool', '$.version', '$.shadow', '$.cached', '$.fallback', '$.stages')
+                   FROM audit_entries WHERE id <= ? AND id > ? AND time >= ? ORDER BY id DESC""",
+                (last, last - PAGE, since),
+            )
+            if not rows:
+                break
+            found += map(_timing, rows)
+        return found
 
     async def verify(self) -> Verdict:
         kept, seen = self._kept_head(), Head()
@@ -108,6 +138,8 @@ class AuditLog:
                     await along()
                     await self._database.execute(*insert)
             self._advance(head)
+        for listener in self.listeners:
+            listener(entry)
 
     def _name(self, text: str) -> str:
         return str(self._redact(text))[:LONGEST_NAME].encode(errors="replace").decode()
@@ -136,6 +168,13 @@ class AuditLog:
             return Head(int(number), digest)
         except (FileNotFoundError, ValueError):
             return None
+
+
+def _timing(row: sqlite3.Row) -> Timing:
+    what, outcome, milliseconds, proposal_id, facts = row
+    tool, version, shadow, cached, fallback, stages = json.loads(facts)
+    marks = bool(shadow), bool(cached), bool(fallback)
+    return Timing(what, outcome, milliseconds, bool(proposal_id), tool, version, *marks, stages or {})
 
 
 def _link(previous: Head, row: Sequence[Any]) -> str:

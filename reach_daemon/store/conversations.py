@@ -38,11 +38,20 @@ class Assignment(Shape):
     tools: frozenset[str] | None
     steps: int
     seconds: float
+    identity: dict[str, Any] = {}
+    """The rest of the caller, for an agent that runs as a tool."""
+    role: str = ""
+    """That agent's own prompt."""
 
 
 class Thread(Conversation):
     folded_to: int = 0
     assignment: Assignment | None = None
+
+    @property
+    def background(self) -> bool:
+        """Work gives way to chat, unless chat is waiting for it."""
+        return bool(self.assignment and "chat" not in self.assignment.identity.get("above", ()))
 
 
 class ConversationStore:

@@ -31,3 +31,5 @@ class Plan(Shape):
     clashes: list[str] = []
     """The ids of the events that the warnings name as clashing."""
     alternatives: list[Alternative] = []
+    edition: str = ""
+    """For a tool of the person's own, the version and revision that made the plan."""

@@ -38,6 +38,8 @@ class Record(Shape):
     level: Level
     plan: Plan
     caller: str
+    identity: dict[str, Any] = {}
+    """The rest of the caller, such as its profile and scope, for a fresh plan."""
     reason: str
     request_id: str
     run: str | None

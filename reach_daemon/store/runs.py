@@ -17,12 +17,14 @@ class RunStore:
         self._feed = feed
         self._clock = clock
 
-    async def start(self, *, job: str | None = None, conversation: str | None = None) -> Run:
+    async def start(
+        self, *, job: str | None = None, conversation: str | None = None, request_id: str | None = None
+    ) -> Run:
         run_id = new_id()
         async with self._database.transaction():
             await self._database.execute(
                 "INSERT INTO runs (id, job, conversation, request_id, status, started) VALUES (?, ?, ?, ?, ?, ?)",
-                (run_id, job, conversation, f"run-{run_id}", "running", self._clock.now().timestamp()),
+                (run_id, job, conversation, request_id or f"run-{run_id}", "running", self._clock.now().timestamp()),
             )
             return await self._announce(run_id)
 
@@ -46,6 +48,9 @@ class RunStore:
             raise NotFound(f"There is no run {run_id}. `reach runs` lists them.")
         steps = await self._database.fetch("SELECT step FROM run_steps WHERE run = ? ORDER BY id", (run_id,))
         return self._run(row, [RunStep.model_validate_json(step) for (step,) in steps])
+
+    async def ids_beginning(self, beginning: str) -> list[str]:
+        return [id for (id,) in await self._database.fetch("SELECT id FROM runs WHERE instr(id, ?) = 1", (beginning,))]
 
     async def recent(self, job: str | None = None, limit: int = 100) -> list[Run]:
         rows = await self._database.fetch(

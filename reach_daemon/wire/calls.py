@@ -10,6 +10,11 @@ ProposalStatus = Literal[
     "pending", "approved", "applied", "rejected", "stale", "expired", "superseded", "failed", "unknown", "undone"
 ]
 OPEN: tuple[ProposalStatus, ...] = ("pending", "approved", "unknown")
+FAULTS = frozenset(
+    {"unknown_tool", "not_allowed", "invalid_arguments", "not_found", "ambiguous"}
+    | {"rate_limited", "timeout", "unavailable", "failed", "unknown"}
+)
+"""The outcomes in the audit that count as errors."""
 
 
 class ToolInfo(Shape):
@@ -46,6 +51,42 @@ class Result(Shape):
     truncated: bool = False
     proposal_id: str | None = None
     error: Error | None = None
+    tool: str | None = None
+    """From `/v1/calls`: the tool that was called, or that a description led to."""
+    job_id: str | None = None
+    """For a read whose result comes later: a slow one, or an outbound one that asks first."""
+    version: str | None = None
+    """Of a tool of the person's own."""
+    fallback: str | None = None
+    """The tool that answered in place of the one that was called."""
+    cached: bool = False
+
+
+class Latency(Shape):
+    """In milliseconds."""
+
+    p50: float
+    p95: float
+    p99: float
+
+
+class ToolStats(Shape):
+    name: str
+    version: str | None = None
+    shadow: bool = False
+    calls: int = 0
+    errors: dict[str, int] = {}
+    """By code."""
+    cached: int = 0
+    fallbacks: int = 0
+    differs: int = 0
+    """For a shadow: how often its data was not the main version's."""
+    stages: dict[str, Latency] = {}
+
+
+class Stats(Shape):
+    tools: list[ToolStats] = []
+    truncated: bool = False
 
 
 class Alternative(Shape):

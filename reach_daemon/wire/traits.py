@@ -1,10 +1,23 @@
 """What a tool declares about how it is run. The settings, `@tool` and the gateway share these names."""
 
-from typing import Any, Literal
+import re
+from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
 Binding = Literal["agent_id", "user_scope"]
+PERIODS = {"second": 1, "minute": 60, "hour": 3600, "day": 86_400}
+
+
+def read_rate(rate: str) -> tuple[int, int]:
+    """So many calls in so many seconds."""
+    found = re.fullmatch(rf"([1-9][0-9]{{0,6}}) ?/ ?({'|'.join(PERIODS)})", rate)
+    if not found:
+        raise ValueError('write a rate like "10/minute"; the periods are second, minute, hour and day')
+    return int(found[1]), PERIODS[found[2]]
+
+
+Rate = Annotated[str, AfterValidator(lambda rate: read_rate(rate) and rate)]
 
 
 class Traits(BaseModel):
@@ -19,6 +32,10 @@ class Traits(BaseModel):
     """A read that sends its arguments off the machine."""
     trusted: bool = False
     """An outbound read that need not ask first."""
+    public: bool = False
+    """Its results hold nothing private, so having seen them is no reason to ask."""
+    rate: Rate | None = None
+    """For all callers together, the owner included."""
     slow: bool = False
     """A read that gives a job id at once, and its result later."""
     cache: float = Field(default=0, ge=0, le=86_400)

@@ -1,0 +1,33 @@
+"""The keys of a profile: what one identity may do."""
+
+from typing import Annotated, Self
+
+from pydantic import BaseModel, ConfigDict, Field, StringConstraints, model_validator
+
+from reach_daemon.wire.traits import Binding, Rate
+
+
+class Profile(BaseModel):
+    """`tools`, `forbidden`, `scopes` and the keys of `rates` are shell patterns."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)
+
+    name: Annotated[str, StringConstraints(pattern=r"^[A-Za-z][A-Za-z0-9_-]{0,49}$")]
+    tools: list[str] = []
+    forbidden: list[str] = []
+    scopes: list[str] = []
+    """Whom it may act for. With any, each call needs a scope that matches one."""
+    bind: dict[str, Binding] = {}
+    rate: Rate | None = None
+    rates: dict[str, Rate] = {}
+    prompt: str = Field(default="", max_length=4000)
+    """Makes it an agent, which others can call as a tool."""
+    description: str = ""
+    steps: int = Field(default=6, ge=1, le=50)
+    minutes: float = Field(default=15, gt=0, le=1440)
+
+    @model_validator(mode="after")
+    def _not_reserved(self) -> Self:
+        if self.name in ("owner", "reach"):
+            raise ValueError(f'the name "{self.name}" is taken in the audit; choose another')
+        return self

@@ -1,0 +1,54 @@
+"""Calls, errors and latency for each tool, counted from the audit."""
+
+import asyncio
+import math
+from collections import Counter, defaultdict
+
+from reach_daemon.store.audit import AuditLog, Timing
+from reach_daemon.wire.calls import FAULTS, Latency, Stats, ToolStats
+
+DECISIONS = ("approve", "reject", "respond", "withdraw", "edit", "settle", "undo", "ask_undo", "expire", "audit")
+MOST_ROWS = 100_000
+
+
+async def tool_stats(audit: AuditLog, days: float) -> Stats:
+    rows = await audit.timings(days, MOST_ROWS)
+    return Stats(tools=await asyncio.to_thread(_counted, rows), truncated=len(rows) >= MOST_ROWS)
+
+
+def _counted(rows: list[Timing]) -> list[ToolStats]:
+    groups: defaultdict[tuple[str, str, bool], list[Timing]] = defaultdict(list)
+    for row in rows:
+        if _is_write(row):
+            groups[row.tool or row.what, "", False].append(row)
+        elif row.outcome != "unknown_tool" and (row.stages or row.shadow or row.what not in DECISIONS):
+            groups[row.what, row.version or "", row.shadow].append(row)
+    return [_stats(*key, groups[key]) for key in sorted(groups)]
+
+
+def _stats(name: str, version: str, shadow: bool, rows: list[Timing]) -> ToolStats:
+    calls = [row for row in rows if not _is_write(row) and not (row.outcome == "pending" and not row.proposed)]
+    stages = defaultdict(list, total=[row.milliseconds for row in calls])
+    for row in rows:
+        for stage, milliseconds in ({"write": row.milliseconds} if _is_write(row) else row.stages).items():
+            stages[stage].append(milliseconds)
+    return ToolStats(
+        name=name,
+        version=version or None,
+        shadow=shadow,
+        calls=len(calls),
+        errors=Counter(row.outcome for row in rows if row.outcome in FAULTS),
+        cached=sum(row.cached for row in rows),
+        fallbacks=sum(row.fallback for row in rows),
+        differs=sum(row.outcome == "differs" for row in rows),
+        stages={stage: _latency(sorted(times)) for stage, times in stages.items() if times},
+    )
+
+
+def _is_write(row: Timing) -> bool:
+    return row.what == "write" and row.proposed and not row.stages
+
+
+def _latency(times: list[float]) -> Latency:
+    p50, p95, p99 = (times[math.ceil(share * len(times)) - 1] for share in (0.5, 0.95, 0.99))
+    return Latency(p50=p50, p95=p95, p99=p99)
