@@ -1,6 +1,7 @@
 """Generated data with real daemons on it, kept in a folder so that the next run need not index it again."""
 
 import argparse
+import compileall
 import json
 import shutil
 import tempfile
@@ -9,6 +10,10 @@ from contextlib import ExitStack, contextmanager
 from datetime import date, timedelta
 from pathlib import Path
 
+import reach_connectors
+import reach_daemon
+import reach_schedules
+import reach_tui
 from benchmarks import generated
 from tests.support.dav import USERNAME, DavServer
 from tests.support.home import RunningHome, until
@@ -80,6 +85,8 @@ def parser(description: str | None) -> argparse.ArgumentParser:
 
 
 def sizes(options: argparse.Namespace) -> Iterator[Data]:
+    for package in (reach_connectors, reach_daemon, reach_schedules, reach_tui):
+        compileall.compile_dir(package.__path__[0], quiet=1)  # as installing a wheel does
     with ExitStack() as stack:
         folder = options.keep or Path(stack.enter_context(tempfile.TemporaryDirectory()))
         for times in options.times:

@@ -35,7 +35,7 @@ class Briefings:
 
     async def brief(self, day: date, caller: Caller) -> Briefing:
         """Sync, propose what the day calls for, and set the model writing. Returns without waiting for it."""
-        await self._sources.calendars.refresh()
+        await self._sources.calendars.catch_up()
         facts = await self._gather(day)
         await self._fixes.for_conflicts(facts.conflicts, caller)
         await self._fixes.for_action_items(facts.action_items, caller)

@@ -1,10 +1,12 @@
 """Proposes a move for each conflict and a todo for each action item, and none of them twice."""
 
+import asyncio
 import re
 from dataclasses import replace
 from datetime import date, datetime, timedelta
 
 from reach_connectors.calendars.model import Occurrence
+from reach_connectors.todos.model import Todo
 from reach_daemon.clock import Clock
 from reach_daemon.config.settings import Me
 from reach_daemon.gateway.calls import Gateway
@@ -37,7 +39,7 @@ class Fixes:
     async def for_conflicts(self, conflicts: list[Conflict], caller: Caller) -> list[Proposal]:
         now = self._clock.now()
         ahead = [each for each in conflicts if all(self._time(event.end) > now for event in each.events)]
-        waiting = [record.shown() for record in await self._proposals.listed()] if ahead else []
+        waiting = [record.shown() for record in await self._proposals.open_on_events()] if ahead else []
         made: list[Proposal] = []
         for conflict in ahead:
             if len(made) < MOST_AT_ONCE and (proposal := await self._move(conflict, [*waiting, *made], caller)):
@@ -47,8 +49,9 @@ class Fixes:
     async def for_action_items(self, items: list[ActionItem], caller: Caller) -> None:
         todos = (await self._sources.todos.read())[0] if items else []
         places = {(todo.path, todo.line) for todo in todos}
-        known = [_words(todo.title) for todo in todos]
-        for item in [item for item in items if (item.path, item.line) not in places][:MOST_AT_ONCE]:
+        items = [item for item in items if (item.path, item.line) not in places][:MOST_AT_ONCE]
+        known = await asyncio.to_thread(_resembling, items, todos) if items else []
+        for item in items:
             words = _words(item.text)
             if not any(len(words & other) >= SAME_TASK * len(words | other) for other in known):
                 known.append(words)
@@ -91,6 +94,14 @@ class Fixes:
 
     def _time(self, moment: datetime | date) -> datetime:
         return instant(moment, self._clock.zone)
+
+
+def _resembling(items: list[ActionItem], todos: list[Todo]) -> list[frozenset[str]]:
+    """The words of each todo that could name one of the tasks. It cannot lack all of a task's longest words."""
+    longest = [sorted(_words(item.text), key=len, reverse=True) for item in items]
+    telling = {word for words in longest for word in words[: int(len(words) * (1 - SAME_TASK)) + 1]}
+    mentions = re.compile("|".join(map(re.escape, telling)))
+    return [_words(todo.title) for todo in todos if mentions.search(todo.title.casefold())]
 
 
 def _words(text: str) -> frozenset[str]:

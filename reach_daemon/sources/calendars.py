@@ -13,6 +13,7 @@ from reach_connectors.calendars.account import Account
 from reach_connectors.calendars.calendar import Calendar
 from reach_connectors.calendars.items import Viewer
 from reach_connectors.calendars.local import Vdir
+from reach_connectors.calendars.lookout import Lookout
 from reach_connectors.calendars.model import Occurrence, Revision, Scope
 from reach_connectors.calendars.moments import seconds
 from reach_connectors.patches import Patch, Writable
@@ -69,13 +70,14 @@ class Calendars:
                 self._changed,
                 busy=entry.busy,
                 remote=remote_of(entry, settings.sync, cache),
+                lookout=Lookout(entry.path) if entry.path else None,
             )
             for entry in settings.calendars
         ]
         # Always there, and last: it takes what no other calendar does, and what it took stays in sight.
         name = f"{OWN} (built in)" if any(entry.name == OWN for entry in settings.calendars) else OWN
         storage = partial(Vdir, home.calendar, made_on_demand=True)
-        self._accounts.append(Account(name, storage, self._viewer(None), self._changed))
+        self._accounts.append(Account(name, storage, self._viewer(None), self._changed, lookout=Lookout(home.calendar)))
 
     @property
     def synced(self) -> datetime | None:
@@ -121,6 +123,10 @@ class Calendars:
         """`run` calls it after a calendar has changed, gone away or come back. It may read and write calendars."""
         self._listeners.append(callback)
 
+    async def catch_up(self) -> None:
+        """Ask every server now, but go on from the copy of one that takes more than a few seconds."""
+        await asyncio.gather(*(account.catch_up() for account in self._accounts))
+
     async def refresh(self) -> None:
         await asyncio.gather(*(account.sync() for account in self._accounts))
 
@@ -139,6 +145,8 @@ class Calendars:
                 group.create_task(self._tell())
                 for account in self._accounts:
                     group.create_task(self._follow(account))
+                    if account.lookout:
+                        group.create_task(account.lookout.run())
         finally:
             await asyncio.gather(*(account.close() for account in self._accounts))
 
@@ -150,7 +158,7 @@ class Calendars:
                 await look()
             except Exception:
                 log.exception("Cannot sync %s", account.name)
-            look = account.sync
+            look = account.sync if account.remote else account.glance
             soon = account.remote is None or account.problems()
             await asyncio.sleep(min(regular, FILE_SECONDS) if soon else regular)
 

@@ -11,9 +11,10 @@ from pathlib import Path
 from pydantic import Field
 
 from reach_connectors.notes import note as note_files
-from reach_connectors.notes.folders import SUFFIXES, is_hidden, is_inside, is_note
+from reach_connectors.notes.folders import SUFFIXES, is_inside, is_note
 from reach_connectors.notes.words import STOP_WORDS, key_terms
 from reach_connectors.todos.lines import doubts
+from reach_connectors.watching import is_hidden
 from reach_daemon.errors import InvalidArguments, NotAllowed, NotFound
 from reach_daemon.gateway.tool import Arguments, Reading, ReadTool, Tool, WriteTool
 from reach_daemon.sources.notes import Notes

@@ -7,7 +7,7 @@ from reach_daemon.paths import Home
 from reach_daemon.startup import skip_extras
 from reach_tui.glance import Glance
 
-ALLOCATIONS_PER_COLLECTION = 200_000
+ALLOCATIONS_PER_COLLECTION = 10_000
 """At Python's usual 700, a full collection stalls a key now and then."""
 
 

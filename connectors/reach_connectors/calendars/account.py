@@ -15,12 +15,15 @@ from typing import Protocol, TypeVar
 from reach_connectors.calendars import patching
 from reach_connectors.calendars.calendar import Calendar
 from reach_connectors.calendars.items import Viewer
+from reach_connectors.calendars.lookout import Lookout
 from reach_connectors.calendars.storage import Collections, Resource, Storage
 from reach_connectors.errors import ConnectorError, Problem, Stale, Unreachable
 from reach_connectors.patches import Outcome, Patch
 
 PATIENCE = 2.0
 """Seconds for which reads wait for a server while there is a copy to answer from."""
+INSISTENCE = 4.0
+"""The same for `catch_up`."""
 LONGEST_REST = 60.0
 REST_RATIO = 20
 """Reads ask a server again once it has rested this many times as long as it took."""
@@ -59,8 +62,11 @@ class Account:
         *,
         busy: bool = True,
         remote: Remote | None = None,
+        lookout: Lookout | None = None,
     ) -> None:
         self.name, self.source, self.remote = name, f"calendar:{name}", remote
+        self.lookout = lookout
+        self._mark: object = None
         self.calendars: list[Calendar] = []
         self.synced: float | None = None
         self._open, self._viewer, self._changed, self._busy = storage, viewer, changed, busy
@@ -96,15 +102,24 @@ class Account:
     async def glance(self) -> None:
         """Be current enough for a read: files are looked at again, and a slow server is not waited for."""
         if self.remote is None:
-            return await self.sync()
+            if not self.lookout or self._failure or self._mark != await self.lookout.mark(self._collections):
+                await self.sync()
+            else:
+                self.synced = time.time()
+            return
         await self._load()
-        if (self._pull is None or self._pull.done()) and time.monotonic() >= self._rested:
-            self._began = time.monotonic()
-            self._pull = asyncio.create_task(self.sync())
-        if self._pull and not self._pull.done():
-            patience = self.remote.timeout + PATIENCE if self.synced is None else PATIENCE
-            await asyncio.wait([self._pull], timeout=max(self._began + patience - time.monotonic(), 0))
-        return None
+        if time.monotonic() >= self._rested:
+            self._ask()
+        await self._answer(PATIENCE)
+
+    async def catch_up(self) -> None:
+        """Like `glance`, but a server is asked however recently it was, and is given a little longer."""
+        if self.remote is None:
+            return await self.glance()
+        await self._load()
+        await self._answer(INSISTENCE)  # a pull that is under way may have missed the latest
+        self._ask()
+        return await self._answer(INSISTENCE)
 
     async def sync(self) -> None:
         """Pull now. A failure shows in `problems`."""
@@ -143,6 +158,17 @@ class Account:
     def _storage(self) -> Storage:
         return self._open()
 
+    def _ask(self) -> None:
+        if self._pull is None or self._pull.done():
+            self._began = time.monotonic()
+            self._pull = asyncio.create_task(self.sync())
+
+    async def _answer(self, patience: float) -> None:
+        """Wait for the pull under way until it is this old, or for as long as it may take if there is no copy."""
+        if self.remote and self._pull and not self._pull.done():
+            patience += self.remote.timeout if self.synced is None else 0
+            await asyncio.wait([self._pull], timeout=max(self._began + patience - time.monotonic(), 0))
+
     async def _fresh(self, patch: Patch) -> Calendar:
         await self.sync()
         if self._failure:
@@ -169,6 +195,7 @@ class Account:
         """Whether anything that reads give has changed."""
         self._pulls += 1
         began, was = time.monotonic(), (str(self._failure), self.calendars)
+        mark = self.lookout and await self.lookout.mark(self._collections)
         try:
             collections = await _detached(lambda: self._storage.pull(self._collections))
         except ConnectorError as error:
@@ -178,7 +205,7 @@ class Account:
             self._failure = Unreachable(f"Reach could not make sense of it ({type(error).__name__}).")
         else:
             await self._adopt(collections)
-            self._failure, self.synced = None, time.time()
+            self._failure, self.synced, self._mark = None, time.time(), mark
         if self.remote:
             rest = min((time.monotonic() - began) * REST_RATIO, LONGEST_REST)
             self._rested = time.monotonic() + (rest if self._failure else max(rest, self.remote.rest))

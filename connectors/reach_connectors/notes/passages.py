@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
 from reach_connectors.notes.note import HEADING, Note
-from reach_connectors.notes.words import spans
+from reach_connectors.notes.words import spans_of
 
 ENDS_AT_HEADING = 600
 ENDS_AT_BLANK_LINE = 1200
@@ -57,7 +57,7 @@ def _pieces(note: Note) -> Iterator[tuple[int, str, bool]]:
 def cut_snippet(passage: Passage, wanted: Collection[str]) -> Snippet:
     """The part of the passage around the line that holds the most of the wanted terms."""
     text = passage.text
-    found = [span for span in spans(text) if span[0] in wanted]
+    found = spans_of(text, wanted)
     best = _best_match(text, found)
     start = 0
     if len(text) > LONGEST_SNIPPET:

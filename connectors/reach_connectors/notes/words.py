@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Collection, Iterable, Iterator
 from functools import lru_cache
 
 LONGEST_WORD = 64
@@ -32,7 +32,18 @@ def term(word: str) -> str:
 
 def spans(text: str) -> Iterator[tuple[str, int, int]]:
     """Each term with its start and end. A pair comes between its characters, so a phrase is an unbroken run."""
-    for found in WORD.finditer(text):
+    return _spans(text, WORD.finditer(text))
+
+
+def spans_of(text: str, wanted: Collection[str]) -> list[tuple[str, int, int]]:
+    """Those of the wanted terms. Stemming changes only a word's end, so most words are ruled out by their start."""
+    starts = tuple({each[: max(len(each) - 2, 1)] for each in wanted})
+    likely = (found for found in WORD.finditer(text) if found[0].lower().startswith(starts) or not found[0].isascii())
+    return [span for span in _spans(text, likely) if span[0] in wanted]
+
+
+def _spans(text: str, words: Iterable[re.Match[str]]) -> Iterator[tuple[str, int, int]]:
+    for found in words:
         if not found[1]:
             yield term(found[0]), found.start(), found.end()
             continue
