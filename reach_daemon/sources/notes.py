@@ -9,15 +9,15 @@ from pathlib import Path
 
 from reach_connectors.errors import ConnectorError
 from reach_connectors.notes.actions import find_actions
-from reach_connectors.notes.folders import follow
 from reach_connectors.notes.index import Damaged, Excerpt
-from reach_connectors.notes.meetings import summarise
-from reach_connectors.notes.note import read_note
+from reach_connectors.notes.meetings import minutes_of, summarise
+from reach_connectors.notes.note import Note, read_note
 from reach_connectors.notes.passages import Passage, cut_snippet
 from reach_connectors.notes.reader import IndexReader
 from reach_connectors.notes.search import Found
 from reach_connectors.textfiles import TextFiles
 from reach_connectors.todos.protocol import TodoList
+from reach_connectors.watching import follow
 from reach_daemon.clock import Clock
 from reach_daemon.config.settings import Settings
 from reach_daemon.errors import Unavailable
@@ -37,9 +37,9 @@ from reach_daemon.wire.runs import Indexing
 log = logging.getLogger(__name__)
 
 WAIT_SECONDS = 20
-"""How long a read waits for the index, unless the backlog is large: then it waits only for a glance."""
+"""How long a read waits for the index, unless the backlog is large: then it answers from what is there."""
 LARGE_BACKLOG = 2000
-GLANCE_SECONDS = 1
+GLANCE_SECONDS = 0.05
 MOST_MEETINGS = 50
 NO_TANTIVY = 'Search uses Whoosh, because tantivy is not installed. Install "reach-assistant[tantivy]".'
 
@@ -60,7 +60,7 @@ class Notes:
         self._catalogue = Catalogue(cache)
         self._reader = IndexReader(settings.search.engine, home.index)
         self._indexer = Indexer(self.folders, self._reader, self._catalogue, feed, clock)
-        self._meeting = lru_cache(2 * MOST_MEETINGS)(partial(_meeting, settings.me.names))
+        self._meetings = lru_cache(4 * MOST_MEETINGS)(partial(_meetings, settings.me.names))
         filters = {notes.path: notes.todos for notes in settings.notes if notes.todos != "none"}
         self._todo_lists: list[TodoList] = [
             WatchedTodos(path, settings.label(path), which, self._indexer) for path, which in filters.items()
@@ -88,7 +88,8 @@ class Notes:
                     group.create_task(follow(folder, partial(self._indexer.changed, folder)))
                 if self._meaning:
                     group.create_task(self._meaning.run())
-                self._indexer.start()
+                if not self.folders:  # otherwise each watch asks for the first look, once it is in place
+                    self._indexer.start()
                 await asyncio.Future()
         finally:
             await self._indexer.close()
@@ -132,15 +133,16 @@ class Notes:
     async def meetings(self, first: date, last: date) -> list[Meeting]:
         """Those of the days from first to last, both included."""
         await self._wait(self._indexer.surveyed)
-        entries = await self._catalogue.meetings(first, last, MOST_MEETINGS)
-        return await asyncio.to_thread(lambda: list(filter(None, map(self._meeting, entries))))
+        entries = await self._catalogue.meetings(first, MOST_MEETINGS)
+        found = await asyncio.to_thread(lambda: [one for each in entries for one in self._meetings(each, first, last)])
+        return sorted(found, key=lambda meeting: (meeting.date, meeting.path))[:MOST_MEETINGS]
 
     async def meeting_text(self, meeting: Meeting) -> str:
         """Its prose, or nothing if the note has gone since."""
-        for entry in await self._catalogue.meetings(meeting.date, meeting.date, MOST_MEETINGS):
+        for entry in await self._catalogue.meetings(meeting.date, MOST_MEETINGS):
             if (entry.path, entry.title) == (meeting.path, meeting.title):
                 with suppress(ConnectorError):
-                    return await asyncio.to_thread(_prose, entry)
+                    return await asyncio.to_thread(_prose, entry, meeting.date)
         return ""
 
     async def _find(self, query: str, limit: int) -> Found:
@@ -157,12 +159,11 @@ class Notes:
     async def _wait(self, state: asyncio.Event) -> None:
         self._indexer.start()
         for _ in range(int(WAIT_SECONDS / GLANCE_SECONDS)):
+            if state.is_set() or (self.indexing and self.indexing.total > LARGE_BACKLOG):
+                return
             with suppress(TimeoutError):
                 async with asyncio.timeout(GLANCE_SECONDS):
                     await state.wait()
-                return
-            if self.indexing and self.indexing.total > LARGE_BACKLOG:
-                return
 
     def _search_problems(self) -> list[Problem]:
         problems = self._indexer.problems + _said(NO_TANTIVY * (self._reader.engine != self._settings.search.engine))
@@ -190,20 +191,27 @@ def _hit(excerpt: Excerpt, score: float, terms: set[str]) -> Hit:
     )
 
 
-def _prose(entry: Entry) -> str:
-    return "\n".join(filter(str.strip, read_note(Path(entry.folder), entry.path).prose))
+def _minutes(entry: Entry, first: date, last: date) -> list[tuple[date, Note]]:
+    return list(minutes_of(read_note(Path(entry.folder), entry.path), date.fromisoformat(entry.day), first, last))
 
 
-def _meeting(my_names: list[str], entry: Entry) -> Meeting | None:
+def _prose(entry: Entry, day: date) -> str:
+    return "\n".join(line for _, note in _minutes(entry, day, day) for line in note.prose if line.strip())
+
+
+def _meetings(my_names: list[str], entry: Entry, first: date, last: date) -> list[Meeting]:
     try:
-        note = read_note(Path(entry.folder), entry.path)
+        return [_meeting(my_names, entry, day, note) for day, note in _minutes(entry, first, last)]
     except ConnectorError:  # changed a moment ago; the catalogue is about to say how
-        return None
+        return []
+
+
+def _meeting(my_names: list[str], entry: Entry, day: date, note: Note) -> Meeting:
     actions = find_actions(note, my_names)
     return Meeting(
         path=entry.path,
-        title=note.title,
-        date=date.fromisoformat(entry.day),
+        title=entry.title,
+        date=day,
         summary=summarise(note, {action.line for action in actions}),
         action_items=[ActionItem(path=entry.path, **vars(action)) for action in actions],
     )

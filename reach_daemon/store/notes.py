@@ -79,9 +79,9 @@ class Catalogue:
     async def forget_index(self) -> None:
         await self._cache.execute("UPDATE notes SET indexed = 0")
 
-    async def meetings(self, first: date, last: date, limit: int) -> list[Entry]:
-        days = first.isoformat(), last.isoformat()
-        return await self._entries("meeting AND day BETWEEN ? AND ? ORDER BY day, path LIMIT ?", (*days, limit))
+    async def meetings(self, first: date, limit: int) -> list[Entry]:
+        """From that day on: a running note has the day of its latest entry."""
+        return await self._entries("meeting AND day >= ? ORDER BY day, path LIMIT ?", (first.isoformat(), limit))
 
     async def unreadable(self) -> list[Entry]:
         return await self._entries("problem IS NOT NULL ORDER BY file", ())

@@ -1,9 +1,10 @@
 import random
+from datetime import date
 
 import pytest
 
 from reach_connectors.notes.actions import find_actions
-from reach_connectors.notes.meetings import is_meeting, summarise
+from reach_connectors.notes.meetings import is_meeting, latest_day, minutes_of, summarise
 from reach_connectors.notes.note import parse_note
 
 MINE, THEIRS = True, False
@@ -55,6 +56,15 @@ def actions(text):
         ("## 待办\n- 整理需求（负责人：王芳）", "整理需求", THEIRS),
         ("## 待办\n- 周五前：整理需求", "周五前：整理需求", MINE),
         ("## 待办\n- 王芳 整理需求", "整理需求", THEIRS),
+        ("三、下一步工作\n（1）由张伟负责整理需求；\n四、其他\n（1）散会", "整理需求", THEIRS),
+        ("待办：\n1.欧阳娜：整理需求", "整理需求", THEIRS),
+        ("参会者：李娜\n## 待办\n- 请李娜整理需求", "请李娜整理需求", THEIRS),
+        ("ACTION (SL): book the room\n2. Prices", "book the room", MINE),
+        ("Action - Priya - book the room\n2. Prices", "book the room", THEIRS),
+        ("AP Sam: book the room", "book the room", MINE),
+        ("AI @priya book the room", "book the room", THEIRS),
+        ("## Actions\n- Mohammed: book the room\n- Sam", "book the room", THEIRS),
+        ("In attendance: priya\n## Actions\n- priya to book the room", "book the room", THEIRS),
     ],
 )
 def test_an_action_item_is_found_with_its_owner(text, item, mine):
@@ -71,6 +81,7 @@ def test_an_action_item_is_found_with_its_owner(text, item, mine):
         "## Attendees\n- [ ] Priya\n- [x] Sam",
         "Generative AI: a survey. The plan of action: unclear.",
         "Need to discuss this. Prices will go up. Sam will be away. Thanks to Priya. How to test it?",
+        "AI Safety: a survey",
         "我们讨论了价格。我会议迟到了。",
     ],
 )
@@ -109,6 +120,42 @@ def test_a_summary_prefers_decisions_and_leaves_out_the_routine():
     text = "# Pricing\n## Attendees\n- Priya\n## Agenda\n- Prices\n## Notes\n- a\n- Small fleets find the jump steep\n"
     text += "## Decisions\n- Team costs 34\n- Starter stays\n## Actions\n- write the FAQ"
     assert summarise(parse_note("a.md", text), ()) == "Small fleets find the jump steep. Team costs 34. Starter stays."
+
+
+@pytest.mark.parametrize(
+    "opening",
+    [
+        "Sam, Priya Nair and Tom Berg",
+        "With: Priya\n**Facilitator:** Tom\nNote taker: Sam",
+        "## In attendance\n- Tom Berg from the finance committee\n## Notes",
+        "与会者：陈总、小山\n主持人：李娜\n一、会议背景",
+        "The quarterly call with our vendor\n===\nQuick recap",
+    ],
+)
+def test_who_was_there_is_no_summary(opening):
+    assert summarise(parse_note("a.md", f"{opening}\n\nThe launch moves to April."), ()) == "The launch moves to April."
+
+
+def items_of_monday(path, text):
+    note, monday = parse_note(path, text), date(2027, 3, 8)
+    assert is_meeting(note)
+    parts = minutes_of(note, latest_day(note), monday, monday)
+    return [(action.line, action.text) for _, part in parts for action in find_actions(part, [])]
+
+
+def test_a_running_note_gives_only_the_entry_of_the_day():
+    text = "# Standups\n## 2027-03-09\nTODO plan\n## 8 March 2027\n### Actions\n- fix it\n## 2027-03-05\nTODO test"
+    assert items_of_monday("standup.md", text) == [(6, "fix it")]
+
+
+def test_dated_headings_do_not_split_a_note_that_has_a_date():
+    text = "## Since 2027-03-01\nTODO plan\n## Until 2027-03-15\nTODO test"
+    assert items_of_monday("2027-03-08 standup.md", text) == [(2, "plan"), (4, "test")]
+
+
+def test_a_daily_note_gives_only_its_meetings():
+    text = "- [ ] buy milk\n## Meeting with Dana\n- [ ] send the contract\n## Evening\nI will read more."
+    assert items_of_monday("daily/2027-03-08.md", text) == [(3, "send the contract")]
 
 
 def test_any_text_gives_items_that_cite_its_lines():

@@ -13,7 +13,9 @@ MOST_ACTIONS = 200
 SECTION = re.compile(
     r"(?:(?:my|our|open|new|agreed|key|prior|previous|outstanding|pending|meeting|last|\w+['’]s|\w+ (?:and|&|/)) ){0,3}"
     r"(?:(?:action (?:items?|points?)|next (?:steps?|actions)|to[- ]?dos?)(?: \w+){0,3}"
-    r"|actions?|tasks|follow[- ]?ups?(?: items| actions)?|ais)(?: (?:[(&/–—-]|for ).{0,40})?"
+    r"|actions?|tasks|follow[- ]?ups?(?: items| actions)?|ais)"
+    # "Action - call the bank" and "TODO (Sam): call the bank" are items, not headings.
+    r"(?: \([^()]{1,40}\)|(?:(?<=s) [–—-]| [&/]| for )[^:：]{0,40})?"
     r"|\w{0,4}(?:待办|行动项|行动计划|下一步|后续(?:工作|行动|事项|安排)|任务分配|跟进事项)\w{0,4}",
     re.IGNORECASE,
 )
@@ -22,9 +24,9 @@ FINISHED_SECTION = re.compile(r"\b(?:done|completed?|closed|finished)\b|已完�
 MARK = re.compile(
     r"(?:^|(?<=[(\[，。；])|(?<=[.,;:?!>)–—-] )|(?<= )(?=ACTION|TODO))"
     r"(?:(?i:action(?: items?| points?)?|to[- ]?do|next steps?)|AI|AP|待办(?:事项)?|行动项|下一步)"
-    r"(?: ?[(\[](?P<owner>[^()\[\]]{1,40})[)\]]| for (?P<whose>[A-Z]\w+|me))?"
+    r"(?: ?[(\[](?P<owner>[^()\[\]]{1,40})[)\]]| (?:for |(?<=A[IP] ))(?P<whose>@?[A-Z]\w+|@\w+|me))?"
     r"(?:\s*[:：]|(?<!AI)(?<!AP) [-–—]+|\]|(?:(?<=TODO)|(?<=ACTION)) )\s*"
-    r"|^(?i:follow[- ]?up|task)\s*:\s*"
+    r"|^(?i:follow[- ]?up|task)\s*:\s*|^A[IP] (?=@)"
 )
 END_MARK = re.compile(r"\s*(?:[(\[](?i:action(?: item)?|to-?do)[)\]]|\(AI\)|(?<=\s)(?:#todo|ToDo|TODO))\W*$")
 FINISHED = re.compile(
@@ -57,7 +59,7 @@ PROMISES = [
         r"| (?:needs?|has|have) to| took (?:an |the )?action to| said (?:I|s?he)['’]d)"
         r" (?:also |then )?(?P<text>(?P<verb>[\w-]+).*)"
     ),
-    re.compile(r"(?P<owner>[^，。：]{1,12}?)\s*(?:负责|将会?|会|来|需要|要)(?P<text>[^议].+)"),
+    re.compile(r"[由请]?(?P<owner>[^，。：]{1,12}?)\s*(?:负责|将会?|会|来|需要|要)(?P<text>[^议].+)"),
 ]
 TAKES_OBJECT = re.compile(r"(?!the |an? )[a-z-]+ (?:the|an?|our|his|her|their|up|out) ")
 LATER_NAME = re.compile(r"(?<= )[A-Z]\w*(?: [A-Z]\w+)?(?: will|['’]ll) ")
@@ -87,7 +89,7 @@ def find_actions(note: Note, my_names: Iterable[str]) -> list[Action]:
     actions: dict[tuple[str, str | None], Action] = {}
     for line, owner, text in _under(outline(note), people, listed=False, owner=None):
         text = text.strip(" ,;:：，；。")
-        if not NOTHING.fullmatch(text):
+        if not NOTHING.fullmatch(text) and not people.are_known(text):
             # Minutes repeat an item in their closing list; that is the place to cite.
             mine = owner is None or people.include_me(owner)
             actions[text.casefold().rstrip("."), owner] = Action(text, line, owner and owner.lstrip("@"), mine)
@@ -130,6 +132,8 @@ def _item(line: Line, people: People, listed: bool) -> tuple[str | None, str] | 
     if (mark := MARK.search(text)) and (mark.start() == 0 or line.kind != "heading"):
         before = text[: mark.start()].strip(" :-–—")
         owner, rest = _owned(text[mark.end() :], people)
+        if mark["whose"] and mark[0].startswith(("AI ", "AP ")) and not people.are_known(mark["whose"]):
+            return None  # "AI Safety: a survey"
         return mark["owner"] or mark["whose"] or owner or (before if people.are_known(before) else None), rest
     if line.box or END_MARK.search(text) or (listed and line.kind == "item"):
         return _owned(END_MARK.sub("", text), people)
@@ -147,7 +151,10 @@ def _owned(text: str, people: People) -> tuple[str | None, str]:
             return found["owner"].strip(), f"{found['text']} {(found.groupdict().get('rest') or '').strip()}".strip()
     for _, owner, _ in _promises(text, people):  # "Rename the branch. Gary will do it."
         return owner, text
-    starts = [" ".join(text.split()[:2]), text.partition(" ")[0]] + ([] if text[:1].isascii() else [text[:3], text[:2]])
+    asked = text.lstrip("由请")
+    starts = [" ".join(text.split()[:2]), text.partition(" ")[0]] + (
+        [] if text[:1].isascii() else [asked[:3], asked[:2]]
+    )
     return next((start for start in starts if people.are_known(start)), None), text  # "Sam sends the deck"
 
 

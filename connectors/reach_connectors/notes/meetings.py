@@ -1,13 +1,15 @@
 """Tells a meeting's notes from other notes, and picks the lines that sum them up."""
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
+from dataclasses import replace
+from datetime import date
 
 from reach_connectors.notes.actions import MARK, is_section
 from reach_connectors.notes.dates import find_date
-from reach_connectors.notes.note import Note
+from reach_connectors.notes.note import DATE_KEYS, HEADING, Note
 from reach_connectors.notes.outline import Line, outline, plain
-from reach_connectors.notes.owners import ATTENDEES, attendees
+from reach_connectors.notes.owners import ATTENDEES, attendees, is_roll
 
 SUMMARY_LINES = 3
 LONGEST_SUMMARY = 320
@@ -22,6 +24,7 @@ PERHAPS_MEETING = re.compile(
     r"|评审|讨论|沟通|复盘|同步",
     re.IGNORECASE,
 )
+OTHER_MEETING = re.compile(r"\b(?:next|previous|last|approv\w+|due|by)\b|下次|上次", re.IGNORECASE)
 TEMPLATES = re.compile(r"(?<![a-z])templates?(?:/|\.\w+$)|模板", re.IGNORECASE)
 CHECKBOX = re.compile(r"^[\s>]*(?:[-*+]|\d+[.)])\s+\[.\]", re.MULTILINE)
 OUTCOME = re.compile(
@@ -29,7 +32,10 @@ OUTCOME = re.compile(
 )
 ROUTINE = re.compile(
     r"(?:agenda|regrets|apologies|absent|date|time|location|next meeting|approval of|minutes approved)\b"
-    r"|议程|时间|地点|日期",
+    r"|(?:facilitator|chair(?:ed by|person)?|host|organi[sz]er|moderator|note[- ]?taker|notes by|scribe|secretary"
+    r"|minutes by|with|who|when|where|venue|room|recording|tags)\s*(?:[:：]|$)|\w+::|invited (?-i:[A-Z])|call to order"
+    r"|.{0,20}(?:called to order|adjourned)|meeting (?:summary|notes|minutes) (?:for|of)"
+    r"|(?:\w、)?(?:会议)?(?:议程|时间|地点|日期|主持人?|记录人|记录员|缺席|请假)|下次会议",
     re.IGNORECASE,
 )
 
@@ -38,8 +44,8 @@ def is_meeting(note: Note) -> bool:
     """By its name, folder, tags or list of attendees. A dated note also counts if it marks action items."""
     if TEMPLATES.search(note.path):
         return False
-    names = " ".join([note.path, note.title, *note.tags, *note.values("type", "category", "categories")])
-    if MEETING.search(names) or attendees(note):
+    names = _names_of(note)
+    if MEETING.search(names) or attendees(note) or _meetings_in_daily(note):
         return True
     hinted = bool(PERHAPS_MEETING.search(names))
     if not (hinted or note.day):
@@ -49,6 +55,59 @@ def is_meeting(note: Note) -> bool:
     return (hinted and bool(find_date(note.path))) or bool(subject) or any(map(_marks_actions, note.prose))
 
 
+def latest_day(note: Note) -> date | None:
+    """Its date, or for a running note that of its latest entry."""
+    return max((day for day, _ in _entries(note)), default=note.day)
+
+
+def minutes_of(note: Note, day: date, first: date, last: date) -> Iterator[tuple[date, Note]]:
+    """What a note of that day says of the meetings from first to last. Every line keeps its number.
+
+    A running note gives its entries of those days, and a daily note its sections about meetings.
+    """
+    for when, lines in _entries(note) or [(day, _meetings_in_daily(note) or range(len(note.lines)))]:
+        if first <= when <= last:
+            yield when, replace(note, lines=[line * (at in lines) for at, line in enumerate(note.lines)])
+
+
+def _names_of(note: Note) -> str:
+    return " ".join([note.path, note.title, *note.tags, *note.values("type", "category", "categories")])
+
+
+def _entries(note: Note) -> list[tuple[date, Collection[int]]]:
+    """The dated sections of a running note, which has several and no date of its own."""
+    if any(map(find_date, (note.path, *note.values(*DATE_KEYS[:4])))):
+        return []
+    dated = _sections(note, lambda heading: find_date(heading) and not OTHER_MEETING.search(heading))
+    entries = [(day, lines) for heading, lines in dated if (day := find_date(heading))]
+    return [*entries] if len({day for day, _ in entries}) > 1 else []
+
+
+def _meetings_in_daily(note: Note) -> set[int]:
+    """The lines under the headings that name a meeting, in a note that is named for its day alone."""
+    if not find_date(note.path) or re.search(r"[^\W\d_]{2}", note.name) or MEETING.search(_names_of(note)):
+        return set()
+    sections = _sections(note, lambda heading: MEETING.search(heading) and not OTHER_MEETING.search(heading))
+    filled = [lines for _, lines in sections if any(note.prose[at].strip("-* ") for at in lines[1:])]
+    return {at for lines in filled for at in lines}
+
+
+def _sections(note: Note, wanted: Callable[[str], object]) -> list[tuple[str, range]]:
+    """The wanted headings with their lines, each up to the next that is wanted or of as high a level."""
+    sections: list[tuple[str, range]] = []
+    level = 0
+    for at, line in enumerate(note.prose):
+        if not (heading := HEADING.match(line)):
+            continue
+        opens = wanted(heading[2][:200])
+        if level and (opens or len(heading[1]) <= level):
+            sections[-1], level = (sections[-1][0], range(sections[-1][1].start, at)), 0
+        if opens:
+            sections.append((heading[2][:200], range(at, len(note.prose))))
+            level = len(heading[1])
+    return sections
+
+
 def _marks_actions(line: str) -> bool:
     text = plain(line[:200]).lstrip("#-*+> \t")
     return bool(MARK.match(text)) or (not line.startswith((" ", "\t")) and is_section(text))
@@ -56,7 +115,11 @@ def _marks_actions(line: str) -> bool:
 
 def summarise(note: Note, skip: Collection[int]) -> str:
     """The note's own words: its summary or decisions if it has them, else its first points. Omits the `skip` lines."""
-    points = [point for point in _points(outline(note), False) if point[1].number not in skip]
+    points = [
+        (rank, line)
+        for rank, line in _points(outline(note), False)
+        if line.number not in skip and not is_roll(line.text)
+    ]
     chosen = sorted(points, key=lambda point: point[0])[:SUMMARY_LINES]
     texts = [line.text.rstrip(":：,;") for _, line in sorted(chosen, key=lambda point: point[1].number)]
     summary = " ".join(
@@ -73,7 +136,14 @@ def _points(lines: list[Line], outcome: bool) -> Iterator[tuple[int, Line]]:
             yield from _points(below if line.kind == "heading" else [], False)
             continue
         decisive = outcome or bool(OUTCOME.search(line.text))
-        label = line.kind == "heading" or line.text.endswith((":", "："))
+        label = _is_label(line)
         if not label and line.box is None and re.search(r"\w", line.text) and "://" not in line.text:
             yield (2 if len(line.text.encode()) < 25 else 1) - 2 * decisive, line
         yield from _points(line.children, decisive)
+
+
+def _is_label(line: Line) -> bool:
+    """A heading, with or without its marks: a few words that are no sentence, above a list or a paragraph."""
+    bare = line.kind == "text" or bool(line.children)
+    short = len(line.text.split()) <= 3 and len(line.text.encode()) < 25 and line.text[-1:].isalpha()
+    return line.kind == "heading" or line.text.endswith((":", "：")) or (bare and short)

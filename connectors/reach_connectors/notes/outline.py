@@ -16,10 +16,12 @@ LONGEST_LINE = 1000
 DEEPEST = 30
 
 ITEM = re.compile(
-    r"(?:[-+•·–](?![->])\s*|\*(?:\s+|$)|\d{1,3}(?:[.)]\s+|[、）]\s*)|(?=\[.\] ))(?:\[(.)\](?:\s+|$))?(.*)"
+    r"(?:[-+•·–●○◦▪](?![->])\s*|\*(?:\s+|$)|[(（]\d\d?[)）]\s*|[a-z]\) "
+    r"|\d{1,3}(?:[.)](?:\s+|(?=[\u4e00-\u9fff]))|[、）]\s*)|(?=\[.\] ))(?:\[(.)\](?:\s+|$))?(.*)"
 )
+CHINESE_HEADING = re.compile(r"[一二三四五六七八九十]{1,2}、[^。]{1,30}")
 RULE = re.compile(r"[-=*_ ]{3,}")
-TEXT, ITEMS = 10, 20  # ranks in the tree: headings take 1 to 6, and an item's indent adds to its rank
+NUMBERED, TEXT, ITEMS = 7, 10, 20  # ranks in the tree: headings take 1 to 6, and an item's indent adds to its rank
 
 
 @dataclass
@@ -51,6 +53,8 @@ def outline(note: Note) -> list[Line]:
     path = [root]
     for number, raw in enumerate(note.prose[:MOST_LINES], 1):
         raw = re.sub(r"^(?: {0,3}> ?)+", "", raw[:LONGEST_LINE]).expandtabs(4)
+        if path[-1].kind == "text" and path[-1].number == number - 1 and re.fullmatch(r"={3,}\s*", raw):
+            path[-1].kind = "heading"
         if not raw.strip() or RULE.fullmatch(raw):
             continue
         line, last = _read(number, raw), path[-1]
@@ -77,6 +81,8 @@ def _read(number: int, raw: str) -> Line:
     indent = len(raw) - len(raw.lstrip())
     if heading := HEADING.match(raw):
         return Line("heading", number, plain(heading[2].rstrip(" #")), len(heading[1]))
+    if CHINESE_HEADING.fullmatch(plain(raw)):
+        return Line("heading", number, plain(raw), NUMBERED)
     if text.startswith("|"):
         return Line("table", number, plain(text), ITEMS + indent)
     if item := ITEM.fullmatch(text):

@@ -11,7 +11,7 @@ def _words(text: str) -> frozenset[str]:
 
 
 SELF = _words("i me myself 我 本人")
-EVERYONE = _words("all everyone everybody we group team 大家 所有人 全体 全员 我们")
+EVERYONE = _words("all everyone everybody we group team 大家 所有人 全体 全员 我们") | {"all team members"}
 OTHERS = _words("he she they 他 她 他们")
 VERBS = _words(
     """add address adjust agree analyse analyze answer approve arrange ask assess assign attend audit automate
@@ -29,7 +29,7 @@ VERBS = _words(
 )
 NOT_NAMES = VERBS | _words(
     """a able action agenda agreed aim allow also an and any anyone approved back best better both budget but date
-    deadline details done due easy else fine for free future goal good happy hard homework hope how idea if important
+    deadline details docs done due easy else fine for free future goal good happy hard homework hope how idea if important
     in it item items legal link links need needs new next nice no nobody none not note notes nothing now ok okay on
     one objective ongoing optional or other others owner people possible pr priority proposal prs ready refer reminder
     risk some someone something status step steps task tasks tbd thanks that the then there these this those time to
@@ -39,13 +39,20 @@ NOT_NAMES = VERBS | _words(
 )
 SURNAMES = (
     "王李张刘陈杨黄赵吴周徐孙马朱胡郭何高林罗郑梁谢宋唐许韩冯邓曹彭曾肖田董袁潘蒋蔡余杜叶程苏魏吕丁沈姚卢钱小老阿"
+    "姜崔谭陆汪范廖贾夏韦傅邹孟熊秦邱江尹薛闫雷侯陶黎贺顾毛郝龚邵严覃武戴莫孔汤"
 )
 
-NAME_BY_FORM = re.compile(rf"@[\w.-]+|(?!周[一二三四五六日末报会])[{SURNAMES}]\w\w?|\w{{1,3}}[部组]")
+NAME_BY_FORM = re.compile(
+    rf"@[\w.-]+|(?!周[一二三四五六日末报会]|高优|严重|严格)(?:[{SURNAMES}]|欧阳|司马|上官|诸葛)\w\w?|\w{{1,3}}[部组]"
+)
+# Names that end as English verbs do.
+NAME_LIKE_VERB = re.compile(
+    r"m[ou]hamm?ed|khaled|alfred|mildred|waleed|saeed|(?:[xqyj]|zh)[aeiou]+(?:ng?)?[bjlmnpqtxy]ing"
+)
 JOINT = re.compile(r"\s*(?:,? and/or |,? and | or |[,&/+、，]|(?<=\w)[和与](?=\w))\s*")
 ATTENDEES = re.compile(
-    r"[\s#*_>-]*(?:attendees|attendance|attending|participants|present|people|参会人员?|参会者|与会人员?|出席人?员?|参加人员?)"
-    r"[*_]*\s*(?:[:：]|$)",
+    r"[\s#*_>-]*(?:(?:meeting |members |also |in )?(?:attend(?:ees?|ance|ing|ed)|participants|present)(?: \(\w+\))?"
+    r"|people|invitees|invited|roll call|(?:参会|与会|出席|列席|参加|参与)(?:人员?|者)?)[*_]*\s*(?:[:：]|$)",
     re.IGNORECASE,
 )
 
@@ -65,12 +72,21 @@ def attendees(note: Note) -> list[str]:
     return found
 
 
+def is_roll(text: str) -> bool:
+    """Whether a line only lists names."""
+    names = _names(re.sub(r"^(?:Invited |\w+:)", "", text).rstrip("."))
+    return len(names) > 1 and all(
+        NAME_BY_FORM.fullmatch(name) or (name.istitle() and name.count(" ") < 3) for name in names
+    )
+
+
 class People:
     """Tells names from other capitalised words, with what one note shows."""
 
     def __init__(self, note: Note, my_names: Iterable[str]) -> None:
         self._mine = {name.casefold().lstrip("@") for name in my_names if name.strip()}
         self._present = set(re.findall(r"\w+", " ".join(attendees(note)).casefold())) - NOT_NAMES
+        self._initials = {"".join(word[0] for word in name.split()).upper() for name in self._mine if " " in name}
         self._common = set(re.findall(r"(?<![\w/@.=-])[a-z]+(?![\w/@]|\.\w)", "\n".join(note.prose)))
 
     def are_known(self, text: str) -> bool:
@@ -86,6 +102,8 @@ class People:
 
     def _is_me(self, name: str) -> bool:
         """For Sam Lee, "Sam" and "Sam L." count, and "Sam Park" does not."""
+        if name in self._initials:
+            return True
         name = name.casefold().lstrip("@")
         if name in SELF or name in self._mine:
             return True
@@ -99,7 +117,7 @@ class People:
 
     def _was_present(self, name: str) -> bool:
         words = name.split()
-        return 0 < len(words) <= 3 and words[0].casefold() in self._present and not any(map(str.islower, words))
+        return 0 < len(words) <= 3 and words[0].casefold() in self._present and not any(map(str.islower, words[1:]))
 
     def _looks_like_name(self, name: str) -> bool:
         if name.casefold() in EVERYONE | OTHERS or NAME_BY_FORM.fullmatch(name):
@@ -111,6 +129,8 @@ class People:
 
     def _looks_proper(self, word: str) -> bool:
         lower = word.casefold()
+        if word.istitle() and NAME_LIKE_VERB.fullmatch(lower) and lower not in NOT_NAMES:
+            return True
         return (
             bool(re.fullmatch(r"[^\W\d]+(?:['’.-][^\W\d]*)*", word))
             and word[0].isupper()

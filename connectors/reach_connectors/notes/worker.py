@@ -16,7 +16,7 @@ from typing import Any
 
 from reach_connectors.errors import ConnectorError
 from reach_connectors.notes.index import Damaged, Document, Engine, documents, open_index
-from reach_connectors.notes.meetings import is_meeting
+from reach_connectors.notes.meetings import is_meeting, latest_day
 from reach_connectors.notes.note import read_note
 
 LONGEST_REPLY = 64_000_000
@@ -96,7 +96,9 @@ def _facts(folder: Path, path: str) -> Facts:
         note = read_note(folder, path)
     except ConnectorError as error:
         return Facts(problem=str(error))
-    return Facts(note.title, note.day.isoformat() if note.day else None, is_meeting(note))
+    meeting = is_meeting(note)
+    day = latest_day(note) if meeting else note.day
+    return Facts(note.title, day.isoformat() if day else None, meeting)
 
 
 def _index(engine: Engine, place: str, files: list[str], notes: list[tuple[str, str, str]]) -> None:
