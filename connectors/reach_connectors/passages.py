@@ -80,10 +80,12 @@ class Sighting(NamedTuple):
     near_places: int
 
     @classmethod
-    def of(cls, text: Text, at: int, passage: list[str]) -> "Sighting":
-        end, places = at + len(passage), text.find(passage)
-        top, above = max((place, name) for name, place in text.landmarks.items() if place < at)
-        bottom, below = min((place, name) for name, place in text.landmarks.items() if place >= end)
+    def of(cls, text: Text, at: int, passage: list[str], changing: list[str]) -> "Sighting":
+        """A line that reads like one of the `changing` ones is a twin in its other state, and so no landmark."""
+        end, places, twins = at + len(passage), text.find(passage), {_digest([line]) for line in changing}
+        marks = [(place, name) for name, place in text.landmarks.items() if name not in twins]
+        top, above = max(mark for mark in marks if mark[0] < at)
+        bottom, below = min(mark for mark in marks if mark[0] >= end)
         lead, trail = text.lines[top + 1 : at], text.lines[end:bottom]
         near = [place for place in places if top < place < bottom]
         gaps = _digest(lead), _digest(trail), len(lead), len(trail)
@@ -124,7 +126,7 @@ class Anchor:
     @classmethod
     def of(cls, text: Text, at: int, before: list[str], after: list[str]) -> "Anchor":
         states = ((text.splice(at, len(before), after), after), (text, before))
-        sightings = {_digest(passage): Sighting.of(state, at, passage) for state, passage in states}
+        sightings = {_digest(passage): Sighting.of(state, at, passage, before + after) for state, passage in states}
         return cls(_digest(text.lines[:at][-1:]), sightings)
 
     @classmethod

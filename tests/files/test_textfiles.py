@@ -202,3 +202,11 @@ def test_an_edit_changes_only_its_target_and_undo_restores_the_bytes(note, rows,
 
     asyncio.run(undo(note.files, written))
     assert note.path.read_bytes() == original
+
+
+async def test_twins_that_were_all_changed_are_undone_in_any_order(note):
+    note.set("top a a a end")
+    written = [await apply(note.files, note.edit(line, "X")) for line in (2, 3, 4)]
+    for patch, left in zip(written, ("top a X X end", "top a a X end", "top a a a end"), strict=True):
+        await undo(note.files, patch)
+        assert note.get() == left
