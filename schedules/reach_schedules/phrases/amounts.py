@@ -96,6 +96,7 @@ RULES = [
         rf"{AMOUNT} (?:from|after)(?= (?:to[dm]|next|this|(?:mon|tue|wed|thu|fri|sat|sun)))",
         lambda m: None if _amount(m).minutes else [Offset(_amount(m), "day")],
     ),
+    means(r"(?:a|one) week on(?= (?:mon|tue|wed|thu|fri|sat|sun))", Offset(UNITS["week"], "day")),
     Rule(rf"(?:by )?{AMOUNT} (?:later|back)", _later),
     Rule(rf"(?:{_DELAY}{_BY} |by |\+ ?){AMOUNT}", _later),
     Rule(rf"(?:by )?{AMOUNT} (?:earlier|sooner|early)", _earlier),

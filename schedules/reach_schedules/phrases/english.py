@@ -172,7 +172,7 @@ RULES = [
     Rule(rf"(?:a )?(?P<count>quarter) (?P<way>to|till|before|after) {_HOUR}(?: ?{_HALF})?", _past_or_to),
     Rule(rf"(?P<count>{_COUNT}) min(?:ute)?s? (?P<way>to) {_HOUR}(?: ?{_HALF})?", _past_or_to),
     Rule(
-        rf"half {_HOUR}|(?<!from\s)(?:five|ten|twenty) to (?:{'|'.join(NUMBERS)})",
+        rf"half {_HOUR}|(?<!from\s)(?:(?:five|ten|twenty) to (?:{'|'.join(NUMBERS)})|2[05] to (?:1[0-2]|\d){ALONE})",
         lambda m: [Unclear(f'What time is "{m[0]}"? Give it in figures, like "3:30pm".')],
     ),
     means(r"(?:12 ?)?(?:noon|midday)", ClockTime(12, settled=True)),
