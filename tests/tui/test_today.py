@@ -1,3 +1,6 @@
+import os
+import signal
+
 from tests.support.tui import SMALL, seated
 
 
@@ -110,3 +113,17 @@ async def test_resolves_a_conflict_from_the_timeline(demo):
         await seat.press("a")
         await seat.miss("1 conflict")
         assert hours(demo, "Bookkeeping") == ["13:00-14:00"]
+
+
+async def test_a_preview_that_comes_after_the_person_went_on_takes_no_key(demo):
+    async with seated(demo) as seat:
+        await seat.select("Lunch with Jonas")
+        os.kill(demo.pid, signal.SIGSTOP)
+        try:
+            await seat.type("x3")
+        finally:
+            os.kill(demo.pid, signal.SIGCONT)
+        await seat.see("waits in the inbox", "Inbox (1)")
+        await seat.type("a message")
+        await seat.see("│ a message")
+        assert hours(demo, "Lunch with Jonas") == ["12:00-13:00"]

@@ -32,7 +32,6 @@ NOTICE_SECONDS = 8
 
 class ReachApp(App[None]):
     TITLE = "Reach"
-    CSS_PATH = "app.tcss"
     ENABLE_COMMAND_PALETTE = False  # the table of actions opens it, so that its key can be changed
     AUTO_FOCUS = None
     HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (110, "-wide")]
@@ -46,6 +45,7 @@ class ReachApp(App[None]):
         self.views: dict[str, View] = {}
         self.last_applied: list[str] = []
         """The proposals of the person's last approval, for an undo."""
+        self._inputs = 0
         self._news: set[str] = set()
         self._settings: tuple[str | None, dict[str, str]] = (None, {})
         self._banner = Notice(id="banner")
@@ -96,6 +96,8 @@ class ReachApp(App[None]):
     async def on_event(self, event: events.Event) -> None:
         if isinstance(event, events.Paste) and not event.is_forwarded:
             event.text = plain(re.sub(r"\r\n?", "\n", event.text))
+        if isinstance(event, events.Key | events.MouseDown) and not event.is_forwarded:
+            self._inputs += 1
         if not (isinstance(event, events.Key) and not event.is_forwarded and await self._take_key(event)):
             await super().on_event(event)
 
@@ -180,6 +182,19 @@ class ReachApp(App[None]):
             self.refresh_bars()
 
         self.run_worker(guarded())
+
+    def open_later(self, making: Awaitable[Screen[None] | None]) -> None:
+        """Open a dialog once it is made, unless the person has gone on meanwhile: it would take their keys."""
+        asked_at = self._inputs
+
+        async def open_it() -> None:
+            if dialog := await making:
+                if self._inputs == asked_at:
+                    await self.push_screen(dialog)
+                else:
+                    self.tell("You went on, so that was not opened. Any change that it planned waits in the inbox.")
+
+        self.attempt(open_it())
 
     def tell(self, text: str, *, good: bool = True) -> None:
         sign, seconds = (("✓ ", GOOD), NOTICE_SECONDS) if good else (("✗ ", BAD), 3 * NOTICE_SECONDS)

@@ -55,13 +55,13 @@ class Link:
         self.loaded = False
         self.proposals: dict[str, Proposal] = {}
         """The open ones and all others seen so far. Only the stream changes one, so none goes back in time."""
+        self.tools: dict[str, ToolInfo] = {}
         self.rung: list[Reminder] = []
         """The reminders that have rung and that the person has not yet put away."""
         self._changed = changed
         self._heard = time.monotonic()
         self._position = 0
         self._agendas: dict[date, Agenda] = {}
-        self._tools: dict[str, ToolInfo] = {}
 
     @cached_property
     def client(self) -> "Client":
@@ -108,13 +108,6 @@ class Link:
             agendas[day] = await off_loop(self.client.agenda, day)
         return agendas[day]
 
-    async def tool(self, name: str) -> ToolInfo:
-        if name not in self._tools:
-            self._tools = {tool.name: tool for tool in (await off_loop(self.client.tools)).tools}
-        if name not in self._tools:
-            raise ReachError(f"The tool {name} no longer exists.")
-        return self._tools[name]
-
     async def follow(self) -> None:
         """Follow the daemon until cancelled. A stream also ends when the settings reload, so try again at once."""
         while True:
@@ -131,6 +124,7 @@ class Link:
 
     async def _connect(self) -> None:
         status = await off_loop(self.client.status)
+        self.tools = {tool.name: tool for tool in (await off_loop(self.client.tools)).tools}
         if not self.loaded:
             listed = await off_loop(self.client.inbox)
             self.proposals = {each.id: each for each in listed.proposals}
@@ -138,7 +132,7 @@ class Link:
             self._changed("proposal")
         self.gone = False
         self.take_status(status)
-        self._agendas, self._tools = {}, {}
+        self._agendas = {}
         self._changed("status")
         self._changed("reset")
 

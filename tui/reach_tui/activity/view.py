@@ -17,6 +17,11 @@ from reach_tui.widgets.view import View
 
 
 class ActivityView(View):
+    DEFAULT_CSS = """
+    #run { width: 1.5fr; }
+    #jobs { height: auto; min-height: 4; max-height: 50%; }
+    """
+
     def __init__(self, id: str) -> None:
         super().__init__(id)
         self._all_jobs: list[Job] = []

@@ -8,8 +8,23 @@ from reach_tui.text import plain
 class Composer(TextArea):
     """Up and down recall earlier messages at the top and the bottom of the text, and keep what was being typed."""
 
+    DEFAULT_CSS = """
+    Composer#composer {
+        padding: 0 1;
+        background: $background;
+        background-tint: transparent;
+        border: round $foreground 20%;
+        border-subtitle-color: $foreground 65%;
+        height: auto;
+        max-height: 10;
+        scrollbar-size-vertical: 1;
+        &:focus { border: round $primary; }
+        &:focus:nocolor { border: heavy $primary; }
+    }
+    """
+
     def __init__(self) -> None:
-        super().__init__(id="composer", classes="field", highlight_cursor_line=False, placeholder="Ask Reach…")
+        super().__init__(id="composer", highlight_cursor_line=False, placeholder="Ask Reach…")
         self.cursor_blink = False
         self._sent: list[str] = []
         self._back = 0

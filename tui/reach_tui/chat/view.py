@@ -15,7 +15,7 @@ from reach_tui.chat.transcript import PAGE, Earlier, Transcript, meter, request_
 from reach_tui.chat.turn import Turn
 from reach_tui.inbox.deciding import DecidingView
 from reach_tui.link import off_loop
-from reach_tui.notes.passage import show_passage
+from reach_tui.notes.passage import passage
 from reach_tui.text import plain, spell_age
 from reach_tui.themes import KEY, MUTED
 from reach_tui.widgets.lines import Cell, Line, Pick, advice, line, paragraph, words
@@ -29,6 +29,13 @@ END = 10**9
 
 
 class ChatView(DecidingView):
+    SCOPED_CSS = False
+    DEFAULT_CSS = """
+    #conversations { width: 30; }
+    .-narrow #conversations { display: none; }
+    .-narrow .-listing #conversations { display: block; }
+    """
+
     def __init__(self, id: str) -> None:
         super().__init__(id)
         self._id_shown: str | None = None
@@ -236,7 +243,7 @@ class ChatView(DecidingView):
         if self.screen.focused is self._list and isinstance(listed, Conversation):
             self._open(listed.id)
         elif isinstance(selected, Citation):
-            self.reach.attempt(show_passage(self.reach, selected.path, selected.line))
+            self.reach.open_later(passage(self.link, selected.path, selected.line))
         elif isinstance(selected, Earlier):
             self._transcript.shown += PAGE
             self.load(self._read)

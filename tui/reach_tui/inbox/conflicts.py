@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 from reach_daemon.wire.calls import Proposal
 from reach_daemon.wire.days import Conflict, Event, Slot
 from reach_tui.inbox import decisions
-from reach_tui.inbox.review import Review
+from reach_tui.inbox.review import Review, review
 from reach_tui.link import Link, off_loop
 from reach_tui.text import spell_day, spell_hours
 from reach_tui.themes import MUTED
@@ -21,7 +21,7 @@ SLOTS = 4
 SEARCH_DAYS = 7
 
 
-async def choose(app: "ReachApp", conflict: Conflict, waiting: Proposal | None = None) -> None:
+async def choose(app: "ReachApp", conflict: Conflict, waiting: Proposal | None = None) -> Chooser:
     """A choice takes the place of the move that is `waiting` for this conflict, if there is one."""
     waiting = waiting or _waiting_move(app.link, conflict)
     lines: list[Line] = []
@@ -37,9 +37,8 @@ async def choose(app: "ReachApp", conflict: Conflict, waiting: Proposal | None =
             why = f"No free slot within {SEARCH_DAYS} days." if event.writable else "Its calendar is read-only."
             lines.append(line((f"  {why}", MUTED)))
         lines.append(BLANK)
-    keep = partial(decisions.reject, app, [waiting.id]) if waiting else partial(app.tell, "Both stay as they are.")
-    lines.append(line(("Keep both", "bold"), pick=Pick("keep", keep)))
-    await app.push_screen(Chooser("Resolve the conflict", lambda _: lines))
+    lines.append(line(("Keep both", "bold"), pick=Pick("keep", partial(_keep_both, app, waiting))))
+    return Chooser("Resolve the conflict", lambda _: lines)
 
 
 def alternatives(app: "ReachApp", proposal: Proposal) -> Chooser:
@@ -71,8 +70,12 @@ async def _nearest_slots(link: Link, event: Event) -> list[Slot]:
     return [Slot(start=start, end=start + length) for start in sorted(found[:SLOTS])]
 
 
-async def _take(app: "ReachApp", waiting: Proposal | None, arguments: dict[str, Any]) -> None:
+async def _take(app: "ReachApp", waiting: Proposal | None, arguments: dict[str, Any]) -> Review | None:
     if waiting:
-        await app.push_screen(Review(await decisions.edit(app, waiting, arguments), own=False))
-    elif proposal := await decisions.propose(app, "move_event", arguments):
-        await app.push_screen(Review(proposal, own=True))
+        return Review(await decisions.edit(app, waiting, arguments), own=False)
+    return await review(app, "move_event", arguments)
+
+
+async def _keep_both(app: "ReachApp", waiting: Proposal | None) -> None:
+    if waiting:
+        await decisions.reject(app, [waiting.id])

@@ -7,6 +7,7 @@ from typing import Any
 from reach_daemon.wire.calls import Proposal
 from reach_tui.inbox import conflicts, decisions
 from reach_tui.inbox.preview import conflict_of, is_ticket
+from reach_tui.widgets.form import Field, Form, fields_of
 from reach_tui.widgets.view import View
 
 ACTIONS = ("approve", "reject", "done", "not_done", "choices", "edit", "respond", "fresh_plan", "undo")
@@ -45,6 +46,7 @@ class DecidingView(View):
             "done": False,
             "not_done": False,
             "choices": unwritten and bool(proposal.alternatives or conflict_of(proposal, self.link)),
+            "edit": unwritten and proposal.tool in self.link.tools,
             "fresh_plan": proposal.replaced_by is not None,
             "undo": proposal.status == "applied" and proposal.level != "manual" and proposal.undoable,
         }.get(action, unwritten)
@@ -71,26 +73,21 @@ class DecidingView(View):
 
     async def do_choices(self) -> None:
         if conflict := conflict_of(self._chosen, self.link):
-            self.reach.attempt(conflicts.choose(self.reach, conflict, self._chosen))
+            self.reach.open_later(conflicts.choose(self.reach, conflict, self._chosen))
         else:
             await self.app.push_screen(conflicts.alternatives(self.reach, self._chosen))
 
-    def do_edit(self) -> None:
-        self.reach.attempt(self._edit(self._chosen))
-
-    async def _edit(self, proposal: Proposal) -> None:
-        from reach_tui.widgets.form import Form, fields_of
+    async def do_edit(self) -> None:
+        proposal = self._chosen
 
         async def submit(changes: dict[str, Any]) -> None:
             if changes:
                 self.go_to((await decisions.edit(self.reach, proposal, changes)).id)
 
-        fields = fields_of((await self.link.tool(proposal.tool)).parameters, proposal.arguments)
+        fields = fields_of(self.link.tools[proposal.tool].parameters, proposal.arguments)
         await self.app.push_screen(Form(f"Edit: {proposal.summary}", fields, submit))
 
     async def do_respond(self) -> None:
-        from reach_tui.widgets.form import Field, Form
-
         proposal = self._chosen
 
         async def submit(typed: dict[str, Any]) -> None:

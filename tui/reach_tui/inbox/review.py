@@ -1,7 +1,8 @@
 """Dialogs that show a change in full and wait for a yes."""
 
 from collections.abc import Callable
-from functools import partial
+from functools import cache, partial
+from typing import TYPE_CHECKING, Any
 
 from reach_daemon.wire.calls import Proposal
 from reach_tui.inbox import decisions
@@ -9,6 +10,9 @@ from reach_tui.inbox.preview import change_lines, days_of, preview_lines
 from reach_tui.link import off_loop
 from reach_tui.widgets.dialogs import Reader
 from reach_tui.widgets.lines import BLANK, Line, paragraph
+
+if TYPE_CHECKING:
+    from reach_tui.app import ReachApp
 
 
 class Review(Reader):
@@ -47,12 +51,18 @@ class Review(Reader):
 
 class ReviewSeveral(Reader):
     def __init__(self, proposals: list[Proposal], approve: Callable[[], None]) -> None:
-        super().__init__(f"Approve these {len(proposals)} changes?", partial(_changes, proposals))
+        super().__init__(f"Approve these {len(proposals)} changes?", cache(partial(_changes, proposals)))
         self._approve = approve
 
     def do_approve(self) -> None:
         self.close()
         self._approve()
+
+
+async def review(app: "ReachApp", tool: str, arguments: dict[str, Any]) -> Review | None:
+    """Plan a change of the person's own. None if a standing rule has already let it through."""
+    proposal = await decisions.propose(app, tool, {name: each for name, each in arguments.items() if each is not None})
+    return Review(proposal, own=True) if proposal else None
 
 
 def _changes(proposals: list[Proposal], width: int) -> list[Line]:

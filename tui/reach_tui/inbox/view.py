@@ -22,6 +22,10 @@ class InboxView(DecidingView):
     elsewhere stays while it is selected, so a key never lands on a proposal that it was not meant for.
     """
 
+    DEFAULT_CSS = """
+    #proposal { width: 1.5fr; }
+    """
+
     def __init__(self, id: str) -> None:
         super().__init__(id)
         self._history = False

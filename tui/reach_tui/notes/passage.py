@@ -3,7 +3,6 @@
 import re
 from collections.abc import Collection
 from functools import partial
-from typing import TYPE_CHECKING
 
 from textual.content import Content
 
@@ -13,9 +12,6 @@ from reach_tui.notes.editor import edit_file
 from reach_tui.themes import FAINT, HEADING, KEY
 from reach_tui.widgets.dialogs import Reader
 from reach_tui.widgets.lines import Line, paragraph, words
-
-if TYPE_CHECKING:
-    from reach_tui.app import ReachApp
 
 LINES_BEFORE = 20
 LINES_SHOWN = 150
@@ -64,5 +60,5 @@ class Passage(Reader):
         self.reach.call_later(partial(edit_file, self.reach, self._note.file, self._line))
 
 
-async def show_passage(app: "ReachApp", path: str, line: int) -> None:
-    await app.push_screen(Passage(await read_around(app.link, path, line), line))
+async def passage(link: Link, path: str, line: int) -> Passage:
+    return Passage(await read_around(link, path, line), line)

@@ -24,12 +24,25 @@ LEAD_IN = 12
 
 
 class NotesView(View):
+    DEFAULT_CSS = """
+    NotesView { layout: vertical; }
+    #preview { width: 1.5fr; }
+    #query {
+        padding: 0 1;
+        background: $background;
+        background-tint: transparent;
+        border: round $foreground 20%;
+        &:focus { border: round $primary; }
+        &:focus:nocolor { border: heavy $primary; }
+    }
+    """
+
     def __init__(self, id: str) -> None:
         super().__init__(id)
         self._found: tuple[str, Hits] = ("", Hits())
         self._note: tuple[Hit, Note | str] | None = None
         """A hit with its note, or with why that could not be read."""
-        self._query = Input(placeholder="Search your notes…", classes="field", max_length=2000)
+        self._query = Input(placeholder="Search your notes…", id="query", max_length=2000)
         self._hits = Sheet(self._draw_hits, id="hits", steady=True)
         self._preview = Sheet(self._draw_preview, id="preview")
 

@@ -4,9 +4,8 @@ from datetime import date
 from typing import TYPE_CHECKING, Any
 
 from reach_daemon.wire.days import Event, Slot
-from reach_tui.inbox.decisions import propose
-from reach_tui.inbox.review import Review
-from reach_tui.widgets.dialogs import Chooser, Dialog
+from reach_tui.inbox.review import review
+from reach_tui.widgets.dialogs import Chooser
 from reach_tui.widgets.form import Field, Form
 from reach_tui.widgets.lines import Pick, line
 
@@ -43,15 +42,5 @@ def cancel_series(app: "ReachApp", event: Event) -> Chooser:
     return Chooser(f"Cancel {event.title}", lambda _: [line(text, pick=choice(each)) for each, text in SCOPES.items()])
 
 
-async def review(app: "ReachApp", tool: str, arguments: dict[str, Any]) -> None:
-    if dialog := await _preview(app, tool, arguments):
-        await app.push_screen(dialog)
-
-
-async def _preview(app: "ReachApp", tool: str, arguments: dict[str, Any]) -> Dialog | None:
-    proposal = await propose(app, tool, {name: value for name, value in arguments.items() if value is not None})
-    return Review(proposal, own=True) if proposal else None
-
-
 def _form(app: "ReachApp", title: str, tool: str, fields: list[Field], given: dict[str, Any]) -> Form:
-    return Form(title, fields, lambda changed: _preview(app, tool, given | changed))
+    return Form(title, fields, lambda changed: review(app, tool, given | changed))

@@ -24,6 +24,10 @@ REREAD_SECONDS = 55
 class TodayView(View):
     """Forms and dialogs are imported where they are opened, which keeps the first paint early."""
 
+    DEFAULT_CSS = """
+    #timeline { width: 1.5fr; }
+    """
+
     def __init__(self, id: str) -> None:
         super().__init__(id)
         self._chosen: date | None = None
@@ -172,7 +176,7 @@ class TodayView(View):
         self.reach.attempt(brief())
 
     async def do_open(self) -> None:
-        from reach_tui.notes.passage import show_passage
+        from reach_tui.notes.passage import passage
         from reach_tui.today.details import event_details
 
         match self._selected:
@@ -183,9 +187,9 @@ class TodayView(View):
             case Slot():
                 await self.do_add_event()
             case ActionItem(path=path, line=number) | Todo(path=str(path), line=int(number)):
-                self.reach.attempt(show_passage(self.reach, path, number))
+                self.reach.open_later(passage(self.link, path, number))
             case Meeting(path=path):
-                self.reach.attempt(show_passage(self.reach, path, 1))
+                self.reach.open_later(passage(self.link, path, 1))
 
     async def do_add_event(self) -> None:
         from reach_tui.today.changes import add_event
@@ -206,25 +210,26 @@ class TodayView(View):
         await self.app.push_screen(move_event(self.reach, event))
 
     async def do_cancel_event(self) -> None:
-        from reach_tui.today.changes import cancel_series, review
+        from reach_tui.inbox.review import review
+        from reach_tui.today.changes import cancel_series
 
         event = self._selected
         assert isinstance(event, Event)
         if event.recurring:
             await self.app.push_screen(cancel_series(self.reach, event))
         else:
-            self.reach.attempt(review(self.reach, "cancel_event", {"event": event.id}))
+            self.reach.open_later(review(self.reach, "cancel_event", {"event": event.id}))
 
     def do_tick(self) -> None:
-        from reach_tui.today.changes import review
+        from reach_tui.inbox.review import review
 
         todo = self._selected
         assert isinstance(todo, Todo)
-        self.reach.attempt(review(self.reach, "complete_todo", {"todo": todo.id}))
+        self.reach.open_later(review(self.reach, "complete_todo", {"todo": todo.id}))
 
     def do_choices(self) -> None:
         from reach_tui.inbox.conflicts import choose
 
         assert self._agenda
         conflict = next(each for each in self._agenda.conflicts if self._selected in each.events)
-        self.reach.attempt(choose(self.reach, conflict))
+        self.reach.open_later(choose(self.reach, conflict))

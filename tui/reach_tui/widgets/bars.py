@@ -21,6 +21,9 @@ LONGEST_NOTICE = 1000
 class Bar(InApp, Widget):
     """One line with a left and a right end. Where they do not fit, the left is cut."""
 
+    DEFAULT_CSS = """
+    Bar { height: 1; background: $surface; }
+    """
     ALLOW_SELECT = False
 
     def __init__(self) -> None:
@@ -60,6 +63,10 @@ class Tabs(Bar):
 
 
 class Hints(Bar):
+    DEFAULT_CSS = """
+    Hints { background: transparent; }
+    """
+
     def text(self, width: int) -> Content:
         reach, hints = self.reach, {}
         if self.screen is not reach.screen:  # a dialog has hints of its own
@@ -92,6 +99,11 @@ class StatusLine(Bar):
 
 class Notice(Static):
     """A few lines that take no room while there is nothing to say."""
+
+    DEFAULT_CSS = """
+    Notice { display: none; max-height: 4; padding: 0 1; background: $surface; }
+    Notice#banner { background: $warning 20%; text-style: bold; }
+    """
 
     def __init__(self, id: str) -> None:
         super().__init__(id=id)

@@ -1,6 +1,6 @@
 """Dialogs over a view: something to read, or a choice to make."""
 
-from collections.abc import Awaitable, Callable
+from collections.abc import Callable
 
 from textual.app import ComposeResult
 from textual.containers import Vertical
@@ -14,6 +14,23 @@ from reach_tui.widgets.view import InApp
 
 class Dialog(InApp, ModalScreen[None]):
     """A titled box with its own line of hints."""
+
+    SCOPED_CSS = False
+    DEFAULT_CSS = """
+    Dialog { align: center middle; background: $background 60%; }
+    #box {
+        width: 76;
+        max-width: 100%;
+        height: auto;
+        max-height: 100%;
+        background: $surface;
+        border: round $primary;
+        border-title-style: bold;
+    }
+    .-wide #box { width: 96; }
+    #page { border: none; scrollbar-background: $surface; margin-bottom: 1; }
+    #complaint { color: $error; }
+    """
 
     def __init__(self, title: str) -> None:
         super().__init__()
@@ -63,7 +80,7 @@ class Reader(Dialog):
 
 
 class Chooser(Reader):
-    """The value of each pick is what to do if it is chosen."""
+    """The value of each pick is an async function that does it, and may return the dialog that comes next."""
 
     def on_mount(self) -> None:
         self.sheet.redraw()
@@ -79,5 +96,4 @@ class Chooser(Reader):
         chosen = self.sheet.selected
         assert callable(chosen)
         self.close()
-        if isinstance(work := chosen(), Awaitable):
-            self.reach.attempt(work)
+        self.reach.open_later(chosen())

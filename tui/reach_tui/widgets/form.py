@@ -67,6 +67,12 @@ class Form(Dialog):
     `submit` may return the dialog that comes next.
     """
 
+    DEFAULT_CSS = """
+    #fields { height: auto; max-height: 70vh; padding: 0 1; scrollbar-size-vertical: 1; }
+    #fields Input, #fields TextArea { margin-bottom: 1; background: $panel; }
+    #fields TextArea { height: auto; max-height: 8; }
+    """
+
     def __init__(
         self, title: str, fields: list[Field], submit: Callable[[dict[str, Any]], Awaitable[Dialog | None]]
     ) -> None:
@@ -90,7 +96,7 @@ class Form(Dialog):
     def can(self, action: str) -> bool:
         if action in ("new_line", "up", "down"):
             return isinstance(self.focused, TextArea) == (action == "new_line")
-        return not self._sending or self.link.gone
+        return not self._sending or action == "leave"
 
     def do_new_line(self) -> None:
         assert isinstance(self.focused, TextArea)
@@ -118,13 +124,16 @@ class Form(Dialog):
             values = {field: field.read(text) for field, text in typed.items()}
             following = await self._submit({each.name: values[each] for each in typed if typed[each] != each.initial})
         except ReachError as error:
+            if not self.is_attached:
+                raise
             self.complaint.say(str(error), "✗ ")
             return
         finally:
             self._sending = False
-        self.close()
-        if following:
-            await self.app.push_screen(following)
+        if self.app.screen is self:
+            self.close()
+            if following:
+                await self.app.push_screen(following)
 
 
 def _editor(field: Field) -> Input | TextArea:

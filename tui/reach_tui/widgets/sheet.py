@@ -21,6 +21,22 @@ class Sheet(ScrollView, can_focus=True, inherit_bindings=False):
     The cursor follows its pick's key, and never moves to another pick by itself.
     """
 
+    DEFAULT_CSS = """
+    Sheet {
+        width: 1fr;
+        height: 1fr;
+        overflow: hidden auto;
+        background: transparent;
+        scrollbar-size-vertical: 1;
+        scrollbar-background: $background;
+        scrollbar-color: $panel;
+        border: round $foreground 20%;
+        border-title-color: $foreground 65%;
+        border-subtitle-color: $foreground 65%;
+    }
+    Sheet:focus { border: round $primary; border-title-color: $primary; }
+    Sheet:focus:nocolor { border: heavy $primary; }
+    """
     ALLOW_SELECT = False
 
     class Moved(Message):

@@ -28,6 +28,10 @@ class InApp(DOMNode):
 class View(InApp, Widget):
     """One of the five tabs. It is built when first shown, and hears of changes only while it is in view."""
 
+    DEFAULT_CSS = """
+    View { height: 1fr; layout: horizontal; }
+    """
+
     def __init__(self, id: str) -> None:
         super().__init__(id=id)
         self.missed: set[str] = {"reset"}
