@@ -112,7 +112,7 @@ class Link:
         if settings.url:
             self._url = await address(settings.url, around)
             headers = {name: await revealed(value, around) for name, value in settings.headers.items()}
-            options = client_options(self._url, START_SECONDS) | {"headers": headers}
+            options: dict[str, Any] = {"headers": headers, **client_options(self._url, START_SECONDS)}
             http = await stack.enter_async_context(httpx2.AsyncClient(auth=Credentials(settings, around), **options))
             return streamable_http_client(
                 self._url, http_client=http, max_sse_event_size=LARGEST_REPLY, keep_open_on_network_error=True

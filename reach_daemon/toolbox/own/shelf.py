@@ -3,9 +3,10 @@
 import asyncio
 import logging
 from collections.abc import Coroutine
+from contextlib import suppress
 from dataclasses import dataclass, field
 from importlib import import_module
-from typing import Any
+from typing import Any, Self
 
 from reach_connectors.errors import ConnectorError
 from reach_daemon.config.secrets import Secrets
@@ -14,7 +15,6 @@ from reach_daemon.errors import ReachError, SettingsError
 from reach_daemon.gateway.calls import Gateway
 from reach_daemon.gateway.failures import sentence
 from reach_daemon.gateway.registry import RESERVED
-from reach_daemon.gateway.tool import Caller
 from reach_daemon.paths import Home
 from reach_daemon.toolbox.own.definition import Definition, Loaded, Surroundings
 from reach_daemon.toolbox.own.finding import Finder, Unit, forget_import
@@ -24,6 +24,7 @@ from reach_daemon.wire.base import Problem
 log = logging.getLogger(__name__)
 
 LOOK_SECONDS = 5
+START_SECONDS = 3
 
 
 @dataclass
@@ -40,13 +41,25 @@ class Shelf:
     def __init__(self, settings: Settings, home: Home, gateway: Gateway, secrets: Secrets) -> None:
         self.home = home
         self.around = Surroundings(home.settings.parent, home.tool_state, secrets, settings.secrets, self._install, {})
-        self.built_in = frozenset({*RESERVED, *(tool.name for tool in gateway.tools(Caller()))})
+        self.built_in = frozenset({*RESERVED, *gateway.directory.registry.versions})
         self.problems: list[Problem] = []
         self.installed: list[tuple[Unit, Definition]] = []
         self._gateway = gateway
         self._finder = Finder(settings, home.tools)
         self._places: dict[str, Place] = {}
         self._tasks: set[asyncio.Task[None]] = set()
+
+    async def __aenter__(self) -> Self:
+        """Jobs that are due at the start should find their tools, but nothing may hold the start up for long."""
+        with suppress(TimeoutError):
+            await asyncio.wait_for(self.refresh(), START_SECONDS)
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        for place in self._places.values():
+            self._start(_put_away(place))
+        self._places = {}
+        await asyncio.gather(*self._tasks, return_exceptions=True)
 
     async def refresh(self, wanted: str | None = None) -> None:
         """Returns when everything is loaded, or as soon as the wanted tool is: what hangs holds up only itself."""
@@ -75,12 +88,6 @@ class Shelf:
         while True:
             self._look()
             await asyncio.sleep(LOOK_SECONDS)
-
-    async def close(self) -> None:
-        for place in self._places.values():
-            self._start(_put_away(place))
-        self._places = {}
-        await asyncio.gather(*self._tasks, return_exceptions=True)
 
     async def _current(self, name: str) -> list[Definition]:
         await self.refresh(name)
