@@ -4,7 +4,7 @@ import time
 from dataclasses import dataclass, field
 from typing import Any
 
-from reach_daemon.agent import catalog, evidence, rendering
+from reach_daemon.agent import catalog, evidence, rendering, timing
 from reach_daemon.agent.evidence import Passage
 from reach_daemon.agent.exposure import exposed
 from reach_daemon.agent.focus import find_focus
@@ -45,7 +45,7 @@ class Calling:
 
     async def carry_out(self, calls: list[Call]) -> Step:
         step = Step()
-        for call in calls[:MOST_CALLS]:
+        for call in (await self._spelled_out(_consistent(calls), step))[:MOST_CALLS]:
             started, checked = time.perf_counter(), call
             try:
                 checked, result = await self._attempt(call)
@@ -61,6 +61,23 @@ class Calling:
             if not (result.proposal_id and result.proposal_id in self._proposed()):
                 step.entries.append(await self._record(call, checked, result, time.perf_counter() - started))
         return step
+
+    async def _spelled_out(self, calls: list[Call], step: Step) -> list[Call]:
+        """A todo that stands for a meeting's action items becomes one for each, as the briefing finds them."""
+        turn = self._turn
+        searched = turn.request.points_to_several and any(map(_is_from_notes, turn.previous))
+        named = catalog.OCCASIONAL["action_items"].cue.search(turn.request.head)
+        adding = any(call.name == "add_todo" for call in calls) and not turn.request.only_asks
+        if not (adding and self._style.guided and (searched or named)) or turn.request.material:
+            return calls
+        text = turn.previous[0].text if searched else turn.request.head
+        lookup = Call("action_items", {"meeting": text[:2000], "on": timing.day(text, self._parts.clock.now())})
+        result = await self._call(lookup.name, lookup.arguments)
+        todos = timing.todos_for((result.data or {}).get("meetings", []), self._parts.clock.zone)
+        if searched and not todos:
+            return calls
+        step.entries.append(await self._record(lookup, lookup, result, 0))
+        return [*todos, *(call for call in calls if call.name != "add_todo")]
 
     async def _attempt(self, call: Call) -> tuple[Call, Result]:
         self._permit(call)
@@ -168,6 +185,16 @@ class Calling:
 
     def _proposed(self) -> set[str | None]:
         return {entry.result.proposal_id for entry in self._turn.calls if entry.result}
+
+
+def _consistent(calls: list[Call]) -> list[Call]:
+    """A small model writes a move as a cancellation and then a move."""
+    moved = [call.arguments.get("event") for call in calls if call.name == "move_event"]
+    return [call for call in calls if call.name != "cancel_event" or call.arguments.get("event") not in moved]
+
+
+def _is_from_notes(entry: Entry) -> bool:
+    return entry.tool in ("search_notes", "read_note", "action_items")
 
 
 def _same_write(entry: Entry, call: Call) -> bool:

@@ -114,6 +114,11 @@ OCCASIONAL = {
         "rename the vet visit to vaccination",
         {"event": "vet visit", "title": "vaccination"},
     ),
+    "action_items": Occasional(
+        pattern(r"action (?:items?|points?)|next steps|行动项"),
+        "my action items from the board meeting",
+        {"meeting": "board meeting"},
+    ),
     "read_note": Occasional(
         pattern(r"\b(?:read|open|show|summari[sz]e)\b.*(?:\bnote\b|\.md\b)|(?:打开|总结).*笔记"),
         "open the garden note",

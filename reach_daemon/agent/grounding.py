@@ -28,6 +28,10 @@ POINTING = pattern(r"\b(?:it|that|this|them)\b|它|[那这][个条场]")
 ANOTHER = pattern(
     r"\b(?:add|another|new|book|schedule|create|block|put|set up|second|need|must|have to|to-?do)\b|加|新|安排|要"
 )
+REMOVING = pattern(
+    r"\b(?:ca\w?n\w?[cl]|del|remov|dro|skip|scra|clear|kill|ditch|bin\b|ax|nix|eras|wipe|lose|free|rid\b|off\b|out\b|no\b|not\b"
+    r"|never|forget|(?:ca|wo|do|is|are)n'?t\b)|取消|删|去掉|不|撤"
+)
 OVERDUE = pattern(r"overdue|\blate\b|past due|[逾过]期")
 SCOPES = {
     "following": pattern(r"from now on|from then on|onwards?|going forward|\bfuture\b|\bfollowing\b|以后|今后"),
@@ -110,6 +114,8 @@ class Grounding:
         return {"event": event, "when": when, "on": on or self._on, "scope": self._scope()}
 
     async def _check_cancel_event(self, arguments: Arguments) -> Arguments:
+        if self.may_doubt and not self.turn.material and not REMOVING.search(self._text):
+            raise Doubt("Nothing in the request asks for a cancellation.", {"tools": ["move_event", "find_event"]})
         event = self._target(arguments.get("event", ""), "event")
         return {
             "event": event,
@@ -132,6 +138,18 @@ class Grounding:
     async def _check_reschedule_todo(self, arguments: Arguments) -> Arguments:
         todo = self._target(arguments.get("todo", ""), "todo")
         return {"todo": todo, "due": timing.move(self._text, todo)[0] or arguments.get("due")}
+
+    async def _check_append_note(self, arguments: Arguments) -> Arguments:
+        """Text that only rearranges the request's words is replaced by those words as they were said."""
+        text = arguments.get("text", "")
+        if self.turn.material or text.lower() in self.turn.text.lower() or cover(text, self._text) < 0.75:
+            return arguments
+        pieces = [piece.strip() for piece in re.split(r"(?i)\bthat\b|\bsaying\b|: |：", self._text, maxsplit=1)]
+        own = pieces[-1] if len(pieces) > 1 and cover(pieces[-1], text) >= 0.5 else text
+        return {**arguments, "text": own}
+
+    async def _check_action_items(self, arguments: Arguments) -> Arguments:
+        return {"meeting": arguments.get("meeting", self._text), "on": self._day(arguments.get("on"))}
 
     async def _check_remind(self, arguments: Arguments) -> Arguments:
         text = self._title(arguments.get("text", ""))
@@ -192,8 +210,7 @@ class Grounding:
         if not (anchor := timing.anchor(self._text)):
             return ""
         after, words = anchor
-        on = timing.joined(phrase for phrase in find_phrases(self._text) if "day" in phrase.kinds)
-        wanted = {"event": timing.without_times(words) or words, "on": re.sub(r"['’]s$", "", on) or None}
+        wanted = {"event": timing.without_times(words) or words, "on": timing.day(self._text, self.now)}
         found = ((await self.look("find_event", wanted)).data or {}).get("events", [])
         if not found or not isinstance((event := Event.model_validate(found[0])).start, datetime):
             return ""
@@ -208,10 +225,7 @@ class Grounding:
         return timing.stated(self._text, resolve, title)
 
     def _day(self, given: str | None) -> str:
-        days = timing.joined(phrase for phrase in find_phrases(self._text) if "day" in phrase.kinds)
-        days = re.sub(r"(?i)^from |['’]s$", "", days)
-        usable = days and timing.resolves(partial(resolve_days, now=self.now), days)
-        return given if given and self._from_material(given) else days if usable else self._on
+        return given if given and self._from_material(given) else timing.day(self._text, self.now) or self._on
 
     def _day_in_question(self) -> str:
         """With no day named, the day that the last turn was about."""

@@ -12,7 +12,7 @@ from reach_daemon.wire.days import Event, Slot, Todo
 from reach_schedules.phrases import spell, spell_length
 
 SUMMARY_TOKENS = 120
-LISTS = ("agenda", "find_event", "free_slots", "list_todos")
+LISTS = ("agenda", "find_event", "free_slots", "list_todos", "action_items")
 """The tools whose results are an answer as they stand."""
 
 
@@ -29,6 +29,11 @@ def body(tool: str, data: dict[str, Any] | None) -> str:
     lines = [
         *(f"- Free: {spell(slot.start, slot.end)} ({spell_length(slot.end - slot.start)})" for slot in slots),
         *(f"- {_todo(Todo.model_validate(todo))}" for todo in data.get("todos", [])),
+        *(
+            f"- {item['text']} ({item['path']}:{item['line']})"
+            for meeting in data.get("meetings", [])
+            for item in meeting["action_items"]
+        ),
         *_events([Event.model_validate(event) for event in data.get("events", [])], tool == "find_event"),
         *(
             f'Clash: "{first["title"]}" and "{second["title"]}".'

@@ -38,6 +38,7 @@ PERSONAL = pattern(r"\b(?:i|my|mine|we|our|me)\b|我")
 _CLAUSE = pattern(r"(?<=[?？!！;；,，。+\n])|(?<=\.)(?=\s)|(?=\b(?:and|then|also)\b)|(?=然后|顺便)")
 _JOINED = pattern(r"\W*(?:and|then|also|然后|顺便|再)")
 _POINTS_BACK = pattern(r"\b(?:it|that|this|them|those)\b(?! \w*day| week| morning| afternoon| evening)|它|那[条个]")
+_SEVERAL = pattern(r"\b(?:those|these|them|both)\b|[这那]些|它们")
 _PLACES = pattern(rf"{_VERB}|\b(?:calendar|todos?|list|tasks?|notes?|done|dates?)\b|日历里?|待办")
 
 
@@ -81,6 +82,10 @@ class Request:
     @property
     def personal(self) -> bool:
         return bool(PERSONAL.search(self.head))
+
+    @property
+    def points_to_several(self) -> bool:
+        return bool(_SEVERAL.search(self.head))
 
     @cached_property
     def parts(self) -> list[str]:

@@ -7,7 +7,7 @@ from reach_daemon.agent.calling import Step
 from reach_daemon.agent.grounding import part_of
 from reach_daemon.agent.request import Request
 from reach_daemon.agent.styles import Style
-from reach_daemon.agent.turn import Turn, data_of, has_read
+from reach_daemon.agent.turn import Turn, data_of, has_read, has_written
 from reach_daemon.store.conversations import Entry
 
 REPLY, READ_MORE = catalog.REPLY.name, catalog.READ_MORE.name
@@ -69,7 +69,8 @@ class Steering:
     def _open_part(self) -> str | None:
         """An order that has led only to reading, or a part of the request that no call is about."""
         request, calls = self._turn.request, self._turn.calls
-        if any(entry.tool == "add_job" for entry in calls):
+        listed = any(entry.tool == "action_items" for entry in calls) and any(map(has_written, calls))
+        if listed or any(entry.tool == "add_job" for entry in calls):
             return None
         for part in request.parts:
             about = [entry for entry in calls if part_of(request, entry.asked) == part]

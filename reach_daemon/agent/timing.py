@@ -2,9 +2,15 @@
 
 import re
 from collections.abc import Callable, Iterable
+from datetime import datetime, time, tzinfo
+from functools import partial
+from typing import Any
 
 from reach_daemon.agent.request import pattern
-from reach_daemon.errors import InvalidArguments, ReachError
+from reach_daemon.errors import ReachError
+from reach_daemon.models.protocol import Call
+from reach_daemon.toolbox.times import resolve_days, resolve_due
+from reach_daemon.wire.days import Meeting
 from reach_schedules.phrases import Phrase, find_phrases
 
 TOWARDS = pattern(r"\b(?:to|until|till|for|now)\b|->|=>|→|[到成至为]")
@@ -40,11 +46,27 @@ def stated(text: str, resolve: Callable[[str], object], title: str = "") -> str:
 def resolves(resolve: Callable[[str], object], phrase: str) -> bool:
     try:
         resolve(phrase)
-    except InvalidArguments:
-        return False
-    except ReachError:  # open, which the tool will put to the person
+    except ReachError:
         return False
     return True
+
+
+def day(text: str, now: datetime) -> str:
+    """The day that a text names, or ""."""
+    days = joined(phrase for phrase in find_phrases(text) if "day" in phrase.kinds).removeprefix("from ")
+    return days if days and resolves(partial(resolve_days, now=now), days) else ""
+
+
+def todos_for(meetings: list[dict[str, Any]], zone: tzinfo) -> list[Call]:
+    """A todo for each action item. Its "by Friday" counts from the day of the meeting."""
+    calls = []
+    for meeting in map(Meeting.model_validate, meetings):
+        resolve = partial(resolve_due, now=datetime.combine(meeting.date, time(), zone))
+        for text in (item.text.rstrip(".。") for item in meeting.action_items):
+            dues = [each.text for each in find_phrases(text) if "day" in each.kinds and resolves(resolve, each.text)]
+            dated = {"title": without_times(text), "due": resolve(dues[-1]).isoformat()} if dues else {"title": text}
+            calls.append(Call("add_todo", dated))
+    return calls
 
 
 def move(text: str, event: str) -> tuple[str, str]:

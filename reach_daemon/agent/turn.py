@@ -94,8 +94,9 @@ class Turn:
 
     @property
     def material(self) -> str:
-        """What this turn has read besides the request, and so may copy from."""
-        read = [entry.seen for entry in self.calls if has_read(entry)]
+        """What this turn has read besides the request, or points back to, and so may copy from."""
+        entries = self.previous * self.request.points_to_several + self.calls
+        read = [entry.seen for entry in entries if has_read(entry)]
         return "\n".join([self.request.material, *read]).strip()
 
     def tell(self, kind: Any, **fields: Any) -> None:
