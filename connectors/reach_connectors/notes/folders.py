@@ -1,20 +1,17 @@
-"""Which files in the notes folders are notes, and when they change."""
+"""Which files in the notes folders are notes."""
 
-import asyncio
 import os
 import stat
-from collections.abc import Callable, Collection
-from contextlib import suppress
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from reach_connectors.watching import is_hidden
+
 SUFFIXES = (".md", ".markdown", ".txt")
-RETRY_SECONDS = 2
-POLL_SECONDS = 30
-QUIET_SECONDS = 300
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class NoteFile:
     folder: str
     path: str
@@ -29,10 +26,6 @@ class Listing:
     files: dict[str, NoteFile] = field(default_factory=dict)
     problems: dict[str, str] = field(default_factory=dict)
     """Both are keyed by whole path."""
-
-
-def is_hidden(path: Path) -> bool:
-    return any(part.startswith(".") or part == "node_modules" for part in path.parts)
 
 
 def is_note(name: str) -> bool:
@@ -96,54 +89,4 @@ def _link_fault(link: Path, folders: Collection[Path]) -> str | None:
         return "in a loop"
     if (target.is_dir() or is_note(link.name)) and not is_inside(target, folders):
         return "out of the notes folders. To include what it leads to, add that folder under [[notes]]"
-    return None
-
-
-async def follow(folder: Path, changed: Callable[[str], None]) -> None:
-    """Report each path that may have changed, or "" for the whole folder, until cancelled."""
-    while True:
-        watched = _identity(folder)
-        if watched is None:
-            changed("")
-            while _identity(folder) is None:
-                await asyncio.sleep(RETRY_SECONDS)
-            continue
-        try:
-            await _watch(folder, watched, changed)
-        except (OSError, RuntimeError, ExceptionGroup):  # out of watches, or a name that the watcher cannot read
-            changed("")
-            await asyncio.sleep(POLL_SECONDS)
-
-
-async def _watch(folder: Path, watched: tuple[int, int], changed: Callable[[str], None]) -> None:
-    """Returns when the folder itself has been removed or replaced."""
-    from watchfiles import awatch
-
-    real, quiet = folder.resolve(), 0
-    changed("")  # nobody acts on this before the first await, and by then the watch is in place
-    async for changes in awatch(
-        real,
-        watch_filter=None,
-        debounce=400,
-        step=100,
-        rust_timeout=RETRY_SECONDS * 1000,
-        yield_on_timeout=True,
-        ignore_permission_denied=True,
-    ):
-        paths = {Path(file).relative_to(real) for _, file in changes if Path(file).is_relative_to(real)}
-        if Path() in paths or _identity(folder) != watched:
-            return
-        for path in paths:
-            if not is_hidden(path):
-                changed(path.as_posix())
-        quiet += not changes
-        if quiet * RETRY_SECONDS >= QUIET_SECONDS:  # network drives send no events
-            quiet = 0
-            changed("")
-
-
-def _identity(folder: Path) -> tuple[int, int] | None:
-    with suppress(OSError):
-        found = folder.stat()
-        return found.st_dev, found.st_ino
     return None
