@@ -98,11 +98,15 @@ class Planner:
         start, end = when.start, self._end(when, _length(before.start, before.end) if same_kind else None)
         if (start, end) == (before.start, before.end):
             raise InvalidArguments(f'"{before.title}" is already on {spell(start, end)}.')
-        change = await self.calendars.revise(before, Revision(start, end), scope)
+        regular = None if scope == "this" else self._regular(before, asked.when)
+        change = await self.calendars.revise(before, Revision(start, end, regular=regular), scope)
         after = self._retimed(before, start, end)
         only_start = same_kind and when.end is None
         pinned = {"event": before.id, "when": phrase_for(start, None if only_start else end), "scope": scope}
         plan = await self._plan(f"Move {named(before, scope)} to {spell(start, end)}", change, before, after, pinned)
+        if regular:
+            warning = f"This one has a time of its own. The others move as if it went to {spell(regular)}."
+            plan = plan.model_copy(update={"warnings": [*plan.warnings, warning]})
         return plan if when.other is None else _offering(plan, when.other, end - start)
 
     async def cancel(self, asked: CancelEvent) -> Plan:
@@ -135,6 +139,14 @@ class Planner:
     async def _target(self, asked: MoveEvent | CancelEvent | EditEvent) -> tuple[Occurrence, Scope]:
         found = await find_event(self.calendars, self.clock, asked.event, asked.on, asked.scope)
         return found, asked.scope if found.recurring else "this"
+
+    def _regular(self, before: Occurrence, phrase: str) -> datetime | None:
+        """For an occurrence that was moved before, what the phrase means from the time that its series gives it."""
+        usual = self.clock.at(int(before.recurrence_id or 0))
+        if not isinstance(before.start, datetime) or usual.timestamp() == before.start.timestamp():
+            return None
+        start = resolve_when(phrase, self.clock.now(), usual, about=before.title).start
+        return start if isinstance(start, datetime) else None
 
     def _end(self, when: When, length: timedelta | None) -> Moment:
         """The end that the phrase gives, which outranks `length`."""

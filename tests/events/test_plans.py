@@ -114,3 +114,11 @@ async def test_a_proposal_expires_when_its_time_comes(app):
     with time_machine.travel(proposal.event_after.end.timestamp()):
         await app.inbox.expire()
     assert (await app.inbox.get(proposal.id)).status == "expired"
+
+
+async def test_a_series_goes_to_the_time_asked_for_even_from_an_occurrence_that_was_moved(app):
+    once = await propose(app, "move_event", event="standup", on="thursday", when="1pm")
+    await app.inbox.approve(once.id)
+    series = await propose(app, "move_event", event="standup", on="thursday", when="10am", scope="all")
+    assert (await app.inbox.approve(series.id)).status == "applied"
+    assert {start[-4:] for title, start in await starts(app, until="2027-03-26") if title == "Standup"} == {"1000"}

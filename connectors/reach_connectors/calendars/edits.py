@@ -135,6 +135,9 @@ def _revise_all(draft: Draft, slot: Moment, revision: Revision) -> None:
     old, new = _times(draft, picked.start, picked.end), _times(draft, revision.start, revision.end)
     if old != new:
         length = Length.between(*new)
-        shift(draft, series, picked, new[0], None if length == Length.between(*old) else length)
+        start = new[0]
+        if revision.regular and isinstance(picked.slot, datetime):
+            picked, start = replace(picked, start=picked.slot), revision.regular
+        shift(draft, series, picked, start, None if length == Length.between(*old) else length)
         if target.line("RECURRENCE-ID"):
             draft.set_times(target, *new)

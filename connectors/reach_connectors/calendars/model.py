@@ -53,3 +53,5 @@ class Revision:
     end: datetime | date | None = None
     title: str | None = None
     location: str | None = None
+    regular: datetime | None = None
+    """For an occurrence that has a time of its own: where its usual time goes, which the others then follow."""
