@@ -38,7 +38,7 @@ class Briefings:
         await self._sources.calendars.catch_up()
         facts = await self._gather(day)
         await self._fixes.for_conflicts(facts.conflicts, caller)
-        await self._fixes.for_action_items(facts.action_items, caller)
+        await self._fixes.for_action_items(facts.meetings, caller)
         self._prose.begin(facts)
         await self._feed.publish(Update(kind="briefing", data={"date": day.isoformat()}))
         return await self._dress(facts)
@@ -61,7 +61,7 @@ class Briefings:
             self._sources.notes.meetings(self._last_working_day(day), day - DAY),
         )
         after: datetime | None = next_quarter(now) if day == now.date() else None
-        free = free_blocks(span.occurrences, day, self._me, zone, after=after) if span.complete else []
+        free = free_blocks(span.occurrences, day, self._me, zone, after=after) if span.busy_known else []
         events, ranked = [to_event(each) for each in span.occurrences], rank(todos, day)
         return Briefing(
             date=day,

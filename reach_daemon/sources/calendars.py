@@ -45,7 +45,9 @@ class Span:
     """By start, all-day ones first."""
     problems: list[Problem]
     complete: bool
-    """False when a calendar could not be read and nothing of it is cached, so empty time may not be free."""
+    """False when a calendar could not be read and nothing of it is cached, so events may be missing."""
+    busy_known: bool
+    """False when such a calendar is one whose events take up time, so empty time may not be free."""
 
 
 @dataclass(frozen=True)
@@ -134,9 +136,7 @@ class Calendars:
         await self.refresh()
         found = [problem for account in self._accounts for problem in account.problems()]
         kinds = ("VEVENT", "VTODO")
-        return self._public(
-            found + [p for each in self._calendars() for kind in kinds for p in each.problems(kind, [])]
-        )
+        return self.public(found + [p for each in self._calendars() for kind in kinds for p in each.problems(kind, [])])
 
     async def run(self) -> None:
         await forget_other_accounts(self._cache, [cache_key(entry) for entry in self._settings.calendars])
@@ -196,9 +196,11 @@ class Calendars:
             occurrences += found
             problems += faults
         occurrences.sort(key=lambda each: (seconds(each.start, zone), not each.all_day, seconds(each.end), each.title))
-        return Span(occurrences, self._public(problems), all(account.complete for account in self._accounts))
+        missing = {account.name for account in self._accounts if not account.complete}
+        free = {entry.name for entry in self._settings.calendars if not entry.busy}
+        return Span(occurrences, self.public(problems), not missing, missing <= free)
 
-    def _public(self, problems: Iterable[errors.Problem]) -> list[Problem]:
+    def public(self, problems: Iterable[errors.Problem]) -> list[Problem]:
         return [Problem(source=p.source, message=self._secrets.redact(p.message)) for p in dict.fromkeys(problems)]
 
     def _holder(self, occurrence: Occurrence) -> Calendar:
@@ -220,7 +222,7 @@ class Calendars:
                 and account.may_take("VEVENT")
                 and (whole or wanted.startswith(f"{account.name.casefold()}/"))
             ):
-                raise Unavailable(f"{account.name}: {self._public(account.problems())[0].message}")
+                raise Unavailable(f"{account.name}: {self.public(account.problems())[0].message}")
             for calendar in account.calendars:
                 if whole or wanted in (calendar.name.casefold(), calendar.collection.title.casefold()):
                     named = True

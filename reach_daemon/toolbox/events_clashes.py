@@ -52,7 +52,7 @@ class Clashes:
         others = [each for each in span.occurrences if not _changes(each, before, scope)]
         times = [(start, end), *(await self._later_times(series, start, end) if series else [])]
         clashes = list(dict.fromkeys(each for interval in times for each in overlapping(others, *interval)))
-        offer = span.complete and overlapping(others, start, end)
+        offer = span.busy_known and overlapping(others, start, end)
         free = nearest_slots(others, start, end, self.me, self.clock.now()) if offer else []
         return Findings(clashes, free, [f"{problem.source}: {problem.message}" for problem in span.problems])
 

@@ -66,7 +66,7 @@ class Reader:
         if length and days.exact and days.end - days.start < length:
             days = replace(days, end=instant(days.start + length, now.tzinfo))
         span = await self.calendars.between(days.start, days.end)
-        if not span.complete:
+        if not span.busy_known:
             summary = f"{_label(days)}: free time is not known.{_caveat(span)}"
             return Reading(summary, FreeSlots(problems=span.problems))
         windows = list(self._windows(days))

@@ -139,3 +139,31 @@ async def test_a_calendar_that_cannot_be_read_is_no_free_day(home):
 )
 def test_prose_stops_before_a_figure_that_the_facts_do_not_have(written, kept):
     assert grounded(written, "Events: 2.\n- Stand-up, 09:30-09:45") == kept
+
+
+async def test_an_action_item_keeps_its_deadline_and_is_one_task_with_or_without_it(app, home):
+    items = ["send the deck by Friday", "pay the bill by Thursday", "sort the list by size", "周五前提交报告"]
+    home.write("notes/2027-03-09 sync.md", "## Actions\n" + "".join(f"- {item}\n" for item in items))
+    home.write("todo.txt", "Pay bill due:2027-03-11\n")
+    await brief(app)
+    dues = {proposal.arguments["title"]: proposal.arguments.get("due") for proposal in await app.inbox.listed()}
+    assert dues == {items[0]: "2027-03-12", items[2]: None, items[3]: "2027-03-12"}
+
+
+async def test_a_rejected_item_stays_rejected_when_its_note_is_renamed(app, home):
+    note = home.write("notes/2027-03-09 sync.md", "Action: send the deck")
+    [proposal] = (await brief(app)).proposals
+    await app.inbox.reject(proposal)
+    note.rename(note.with_name("2027-03-09 budget sync.md"))
+    assert (await brief(app)).proposals == []
+
+
+async def test_a_missing_calendar_that_is_never_busy_costs_no_free_time_or_fixes(home):
+    furnish(home)
+    settings = home.paths.settings
+    settings.write_text(settings.read_text() + '\n[[calendars]]\npath = "holidays.ics"\nbusy = false\n')
+    add(home, "Focus", "1000", "1100")
+    add(home, "Review", "1030", "1100", *INVITED)
+    async with opened(home) as app:
+        briefing = await brief(app)
+    assert (briefing.complete, bool(briefing.free), len(briefing.proposals)) == (False, True, 1)
