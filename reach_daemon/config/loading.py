@@ -45,6 +45,10 @@ def _read(path: Path) -> dict[str, Any]:
 def _syntax_hint(text: str) -> str:
     if any(quote in text for quote in "“”‘’"):
         return 'It has curly quotes; TOML takes straight ones (").'
+    if "\u00a0" in text or "\u3000" in text:
+        return "It has non-breaking or full-width spaces, as pasted text often does; type plain ones."
+    if "\r" in text.replace("\r\n", ""):
+        return "Its lines end with a bare carriage return; save it with Unix or Windows line ends."
     if "\\" in text:
         return "A value with backslashes needs single quotes."
     return 'Each line is key = "value", with quotes around text, and each key and [section] appears once.'

@@ -46,9 +46,11 @@ def _zone(value: Any) -> ZoneInfo:
         return ZoneInfo(str(value))
     except (KeyError, ValueError, OSError):
         zones = sorted(available_timezones())
-        city = str(value).replace(" ", "_").lower()
-        near = [zone for zone in zones if zone.lower().endswith(city)] or difflib.get_close_matches(str(value), zones)
-        raise ValueError(f'"{value}" is not a time zone; try "{near[0] if near else "Europe/Berlin"}"') from None
+        city = str(value).replace(" ", "_").lower().rpartition("/")[2].replace("beijing", "shanghai")
+        near = [zone for zone in zones if zone.lower().rpartition("/")[2] == city]
+        near = near or difflib.get_close_matches(str(value), zones, cutoff=0.85)
+        advice = f'try "{near[0]}"' if near else 'name a city that keeps your time, like "Europe/Berlin"'
+        raise ValueError(f'"{value}" is not a time zone; {advice}') from None
 
 
 def _span(value: Any) -> tuple[time, time] | None:
@@ -98,6 +100,9 @@ def _weekdays(value: Any) -> frozenset[int]:
 
 
 def _file_path(value: Path, info: ValidationInfo) -> Path:
+    if "\0" in str(value):
+        raise ValueError("a path cannot hold a null character")
+    value = Path(os.path.expandvars(value))
     folder: Path = (info.context or {}).get("folder", Path.cwd())
     return Path(os.path.normpath(folder / os.path.expanduser(value)))  # noqa: PTH111 (Path's raises for "~nobody")
 

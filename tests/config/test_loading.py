@@ -28,11 +28,16 @@ def test_a_file_reads_the_same_however_it_was_saved(tmp_path, encoding, line_end
     ("text", "told"),
     [
         ('timzone = "UTC"', 'timzone: unknown key; did you mean "timezone"?'),
+        ('timezone = "Asia/Beijing"', 'try "Asia/Shanghai"'),
+        ('timezone = "UTC+8"', "name a city that keeps your time"),
+        ('[[notes]]\npath = "a\\u0000"', "notes[1].path: a path cannot hold"),
         ('timezone = "Berlin"', 'try "Europe/Berlin"'),
         ('[me]\ntimezone = "UTC"', "move it to the top of the file"),
         ('[notes]\npath = "x"', "write the heading as [[notes]]"),
         ('[me]\nwork_hours = "18:00-09:00"', "me.work_hours: write a start and a later end"),
         ('[[calendars]]\nname = "x"', "calendars[1]: give exactly one of"),
+        ('timezone =\u00a0"UTC"', "non-breaking"),
+        ('timezone = "UTC"\r[me]\r', "bare carriage return"),
         ("timezone = “UTC”", "curly quotes"),
     ],
 )
@@ -46,3 +51,8 @@ def test_a_password_in_the_file_is_refused_without_being_repeated(tmp_path):
     with pytest.raises(SettingsError, match="holds no secrets") as raised:
         load(tmp_path, '[[calendars]]\nurl = "http://127.0.0.1:1/"\npassword = "hunter22"')
     assert "hunter22" not in str(raised.value)
+
+
+def test_a_path_may_name_a_variable(tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path / "sam"))
+    assert load(tmp_path, '[[notes]]\npath = "$HOME/vault"').notes[0].path == tmp_path / "sam/vault"
