@@ -16,6 +16,8 @@ from reach_daemon.models.repair import ThoughtFilter, without_thoughts
 
 LOCAL_SERVERS = (ollama.ADDRESS, "http://127.0.0.1:9931/v1", "http://127.0.0.1:8080/v1", "http://127.0.0.1:1234/v1")
 LOOK_AGAIN_SECONDS = 300
+LONGEST_TOKEN = 20
+"""Characters, on average over a reply."""
 SWITCHED_OFF = 'Chat needs a model, and reach.toml says provider = "none". Remove that line from [model].'
 NONE_FOUND = (
     f"No model server answers on this machine. Run `ollama serve` and `ollama pull {ollama.SUGGESTED}`, "
@@ -105,8 +107,9 @@ class ModelAccess:
                 f"This needs about {needed:,} tokens, and the model's window holds {model.window:,}. "
                 "Send less, or raise context under [model] in reach.toml."
             )
+        shown = ThoughtFilter(on_text).add if on_text else lambda _: None
         try:
-            reply = await backend.complete(model, prompt, ThoughtFilter(on_text).add if on_text else lambda _: None)
+            reply = await backend.complete(model, prompt, _within(prompt.max_tokens, shown))
         except NoToolSupport:
             if self._settings.calling == "auto":
                 self._found = backend, replace(model, tools=False)
@@ -155,3 +158,17 @@ class ModelAccess:
         if not backends:
             raise SettingsError("Set url under [model] in reach.toml.")
         return backends
+
+
+def _within(max_tokens: int, on_text: OnText) -> OnText:
+    """Stops a server that streams on, far past the tokens that it was asked for."""
+    left = max_tokens * LONGEST_TOKEN
+
+    def counted(text: str) -> None:
+        nonlocal left
+        left -= len(text) or 1
+        if left < 0:
+            raise Unavailable(f"The model's reply does not end: it is far past the {max_tokens:,} tokens asked for.")
+        on_text(text)
+
+    return counted

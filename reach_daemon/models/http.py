@@ -4,6 +4,7 @@ import ipaddress
 import json
 import re
 import ssl
+import time
 from collections.abc import AsyncGenerator, AsyncIterator
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
@@ -17,6 +18,9 @@ from reach_daemon.errors import NotFound, ReachError, TimedOut, Unavailable
 from reach_daemon.models.protocol import NoToolSupport, TooLong
 
 LOOKUP_SECONDS = 20
+LARGEST_REPLY = 16 * 2**20
+SLOWEST_REPLY = 6
+"""A whole reply may take this many times the timeout, which only limits silence."""
 TOO_LONG = re.compile(r"context.(length|size|window)|too (long|many tokens)", re.IGNORECASE)
 NO_TOOLS = re.compile(r"not support (tools|function)|tools? .*(not supported|requires)", re.IGNORECASE)
 
@@ -63,7 +67,7 @@ class Server:
 
     async def json(self, path: str, body: dict[str, Any] | None = None) -> dict[str, Any]:
         async with self._open(path, body, LOOKUP_SECONDS) as response:
-            return self.parse((await response.aread()).decode(errors="replace"))
+            return self.parse((await _whole(response, LOOKUP_SECONDS)).decode(errors="replace"))
 
     async def optional(self, path: str) -> dict[str, Any]:
         """The answer of a route that only some servers have."""
@@ -75,7 +79,7 @@ class Server:
     async def lines(self, path: str, body: dict[str, Any]) -> AsyncGenerator[str]:
         async with self._open(path, body, self.seconds) as response:
             rest = b""
-            async for data in response.aiter_bytes():  # aiter_lines would also break at U+2028 inside a string
+            async for data in _pieces(response, self.seconds):  # aiter_lines would also break at U+2028 in a string
                 *whole, rest = (rest + data).split(b"\n")
                 for line in filter(bytes.strip, whole):
                     yield line.decode(errors="replace")
@@ -109,7 +113,7 @@ class Server:
         try:
             async with client, client.stream(method, self.url.rstrip("/") + path, content=content) as response:
                 if not response.is_success:
-                    raise refusal(response.status_code, _complaint(await response.aread()))
+                    raise refusal(response.status_code, _complaint(await _whole(response, LOOKUP_SECONDS)))
                 yield response
         except (httpx.ConnectError, httpx.ConnectTimeout) as error:
             raise Unavailable(f"No model server answers at {self.url}. {self.remedy}") from error
@@ -117,6 +121,21 @@ class Server:
             raise too_slow(seconds) from error
         except httpx.HTTPError as error:
             raise self.broke_off() from error
+
+
+async def _pieces(response: httpx.Response, seconds: float) -> AsyncIterator[bytes]:
+    deadline, size = time.monotonic() + seconds * SLOWEST_REPLY, 0
+    async for data in response.aiter_bytes():
+        size += len(data)
+        if size > LARGEST_REPLY:
+            raise Unavailable(f"The model server's reply is larger than the {LARGEST_REPLY >> 20} MB that Reach reads.")
+        if time.monotonic() > deadline:
+            raise TimedOut(f"The model server's reply has not ended after {seconds * SLOWEST_REPLY:g} seconds.")
+        yield data
+
+
+async def _whole(response: httpx.Response, seconds: float) -> bytes:
+    return b"".join([data async for data in _pieces(response, seconds)])
 
 
 def _complaint(body: bytes) -> str:

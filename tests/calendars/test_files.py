@@ -3,6 +3,7 @@ import shutil
 
 import pytest
 
+from reach_connectors.calendars.lookout import FEW_FILES
 from reach_connectors.calendars.model import Revision
 from reach_connectors.calendars.storage import LARGEST
 from reach_connectors.errors import ConnectorError, Unreachable
@@ -134,3 +135,26 @@ async def test_a_listener_hears_of_a_change_and_may_read(file, file_desk):
     await asyncio.wait([running])
     assert lines == ["03-02 09:00-10:00 B"]
     assert (await anext(file_desk.feed.follow(0))).kind == "sources"
+
+
+async def test_a_large_vdir_shows_a_new_file_at_once_and_an_edit_in_place_soon(tmp_path):
+    def write(uid, day):
+        (tmp_path / "large" / f"{uid}.ics").write_text(ics(event(uid, f"{day}T0900", f"{day}T1000")))
+
+    async def comes_to_show(lines):
+        async with asyncio.timeout(25):  # sooner than the regular look
+            while await desk.lines() != lines:
+                await asyncio.sleep(0.05)
+
+    (tmp_path / "large").mkdir()
+    for number in range(FEW_FILES + 1):
+        write(f"old{number}", "20200302")
+    async with open_desk(tmp_path, {"name": "large", "path": str(tmp_path / "large")}) as desk:
+        running = asyncio.create_task(desk.calendars.run())
+        for day in ("01", "02", "03"):
+            write("dentist", f"202703{day}")
+            await comes_to_show([f"03-{day} 09:00-10:00 Dentist"])
+        write("walk", "20270304")
+        assert (await desk.lines())[-1] == "03-04 09:00-10:00 Walk"
+        running.cancel()
+        await asyncio.wait([running])

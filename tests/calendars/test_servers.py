@@ -1,3 +1,4 @@
+import asyncio
 import socket
 import sqlite3
 import threading
@@ -100,6 +101,23 @@ async def test_a_silent_server_does_not_hold_up_a_read(servers, tmp_path):
             await desk.calendars.sync()
         proxy.answer = lambda *_: released.wait(120) and None
         async with open_desk(tmp_path, dav_entry(proxy.url), sync={"timeout": 600}) as desk:
+            span = await desk.span()
+            released.set()
+            await desk.calendars.refresh()
+    assert len(span.occurrences) == 1
+    assert "has not answered yet" in span.problems[0].message
+
+
+async def test_catching_up_asks_the_server_at_once_but_does_not_wait_out_a_silent_one(servers, tmp_path):
+    place = DavPlace(servers("radicale"))
+    released = threading.Event()
+    with FaultyProxy(place.url) as proxy:
+        async with open_desk(tmp_path, dav_entry(proxy.url), sync={"timeout": 600}) as desk:
+            await desk.calendars.sync()
+            place.put("a", A)
+            await desk.calendars.catch_up()
+            proxy.answer = lambda *_: released.wait(120) and None
+            await asyncio.wait_for(desk.calendars.catch_up(), 60)
             span = await desk.span()
             released.set()
             await desk.calendars.refresh()

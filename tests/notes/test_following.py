@@ -26,6 +26,15 @@ async def test_the_index_follows_edits_renames_and_deletions_by_itself(vault):
         await vault.comes_to_find("pump", [])
 
 
+async def test_a_folder_made_while_it_runs_is_followed_too(vault):
+    vault.write("a.md", "apples")
+    async with vault.running():
+        assert await vault.paths("apples") == ["a.md"]
+        for word in ("pears", "plums", "quinces"):
+            vault.write("new/deep/b.md", word)
+            await vault.comes_to_find(word, ["new/deep/b.md"])
+
+
 async def test_a_restart_reindexes_only_what_changed_meanwhile(vault):
     vault.write("a.md", "apples")
     pears = vault.write("b.md", "pears")
