@@ -6,7 +6,7 @@ from typing import Any
 
 from reach_daemon.wire.calls import Proposal
 from reach_tui.inbox import conflicts, decisions
-from reach_tui.inbox.preview import conflict_of, is_ticket
+from reach_tui.inbox.preview import can_undo, conflict_of, is_ticket
 from reach_tui.widgets.form import Field, Form, fields_of
 from reach_tui.widgets.view import View
 
@@ -48,7 +48,7 @@ class DecidingView(View):
             "choices": unwritten and bool(proposal.alternatives or conflict_of(proposal, self.link)),
             "edit": unwritten and proposal.tool in self.link.tools,
             "fresh_plan": proposal.replaced_by is not None,
-            "undo": proposal.status == "applied" and proposal.level != "manual" and proposal.undoable,
+            "undo": can_undo(proposal) and proposal.undoable,
         }.get(action, unwritten)
 
     def do_approve(self) -> None:

@@ -70,6 +70,6 @@ def _report(app: "ReachApp", decided: list[Proposal], errors: list[str], goal: s
         app.tell(count + errors[0], good=False)
     else:
         what = f"{len(reached)} proposals" if reached[1:] else f"{reached[0].summary} {reached[0].note}".strip()
-        how = f" ({app.keymap.key('undo')} undoes)" if undoable else ""
+        how = f" ({app.keymap.key('undo')} undoes)" if undoable and goal else ""
         app.tell(f"{state_of(reached[0])[1].capitalize()}{how}: {what}")
     return not errors

@@ -45,6 +45,10 @@ def is_ticket(proposal: Proposal) -> bool:
     return proposal.level == "manual" and proposal.status == "pending"
 
 
+def can_undo(proposal: Proposal) -> bool:
+    return proposal.status == "applied" and proposal.undoable and proposal.level != "manual"
+
+
 def days_of(proposal: Proposal) -> list[date]:
     """The days that an open proposal changes: where the event goes, then where it was."""
     events = (proposal.event_after, proposal.event_before) if proposal.status in ("pending", "approved") else ()
@@ -118,6 +122,7 @@ def _origin(proposal: Proposal, link: Link, width: int) -> list[Line]:
         "In": f"{proposal.target} · {proposal.level} · {proposal.id}",
         "Decided": who(proposal.decided_by) + when(proposal.decided) if proposal.decided_by else "",
         "You said": proposal.response,
+        "Result": proposal.result_summary,
     }
     given = ((f"{name:9}", one_line(text)) for name, text in facts.items() if text)
     return [row for name, text in given for row in paragraph(width, text, lead=(name, MUTED))]

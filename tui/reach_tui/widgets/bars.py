@@ -10,7 +10,7 @@ from textual.widgets import Static
 from reach_daemon.wire.calls import OPEN
 from reach_tui.link import Link
 from reach_tui.text import plain, spell_age
-from reach_tui.themes import BAD, FAINT, HEADING, KEY, MUTED
+from reach_tui.themes import BAD, HEADING, KEY, MUTED
 from reach_tui.widgets.lines import Part, words
 from reach_tui.widgets.view import InApp
 
@@ -18,7 +18,7 @@ VIEWS = ("today", "inbox", "chat", "notes", "activity")
 LONGEST_NOTICE = 1000
 
 
-class Bar(InApp, Widget):
+class Bar(Widget, InApp):
     """One line with a left and a right end. Where they do not fit, the left is cut."""
 
     DEFAULT_CSS = """
@@ -57,7 +57,7 @@ class Tabs(Bar):
             if name == self.reach.view_name:
                 tab = words((f"[{key} {title}]", "bold on $primary 25%"))
             else:
-                tab = words((f" {key} ", FAINT), (f"{title} ", MUTED))
+                tab = words((f" {key} ", "$accent"), (f"{title} ", MUTED))
             tabs.append(_clickable(tab, name))
         return _spread(width, Content(" ").join(tabs), words((f" {self.link.now():%H:%M} ", MUTED)))
 

@@ -12,12 +12,12 @@ from reach_tui.widgets.sheet import Sheet
 from reach_tui.widgets.view import InApp
 
 
-class Dialog(InApp, ModalScreen[None]):
+class Dialog(ModalScreen[None], InApp):
     """A titled box with its own line of hints."""
 
     SCOPED_CSS = False
     DEFAULT_CSS = """
-    Dialog { align: center middle; background: $background 60%; }
+    Dialog { align: center middle; }
     #box {
         width: 76;
         max-width: 100%;

@@ -25,7 +25,7 @@ class InApp(DOMNode):
         return self.reach.keymap.key(action)
 
 
-class View(InApp, Widget):
+class View(Widget, InApp):
     """One of the five tabs. It is built when first shown, and hears of changes only while it is in view."""
 
     DEFAULT_CSS = """
