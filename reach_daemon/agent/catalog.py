@@ -1,17 +1,20 @@
 """The tools as a model is shown them: a core that never changes, and a few others that fit one request."""
 
 import re
-from collections import Counter
 from dataclasses import dataclass
+from itertools import accumulate
 from typing import Any
 
 from reach_daemon.agent.request import Request, pattern
-from reach_daemon.agent.words import terms
+from reach_daemon.agent.words import EMPTY, terms
+from reach_daemon.gateway.routing import ranked
 from reach_daemon.models import tokens
 from reach_daemon.models.protocol import Call
 from reach_daemon.wire.calls import Level, ToolInfo
 
 MOST_EXTRAS = 3
+FEW_TOOLS = 10
+GUIDED_ROOM, NATIVE_ROOM = 150, 600
 DESCRIPTION_TOKENS = 40
 
 
@@ -128,21 +131,24 @@ OCCASIONAL = {
 
 
 def extras(tools: list[ToolInfo], request: Request, just_used: set[str | None]) -> list[ToolInfo]:
-    """The few tools outside the core that fit, the best first. A word counts for more the fewer tools have it."""
+    """The few tools outside the core that fit, the best first. A job or an agent with few tools gets them all."""
     others = [tool for tool in tools if tool.name not in (*CORE, *OCCASIONAL, READ_MORE.name)]
-    named = {tool.name: terms(tool.name.replace("_", " ")) for tool in others}
-    about = {tool.name: named[tool.name] | terms(tool.description[:500]) for tool in others}
-    everyday = terms(" ".join(CORE).replace("_", " "))
-    spread, asked = Counter(term for held in about.values() for term in held), terms(request.head) - everyday
-
-    def fit(tool: ToolInfo) -> float:
-        in_full = 10 * (tool.name.lower() in request.head.lower())
-        return in_full + sum((1 + (term in named[tool.name])) / spread[term] for term in asked & about[tool.name])
-
+    everyday = frozenset(terms(" ".join(CORE).replace("_", " ")))
+    fitting = [tool for _, tool in ranked(others, EMPTY.sub(" ", request.head), everyday)] if others else []
     cued = [tool for tool in tools if tool.name in OCCASIONAL and OCCASIONAL[tool.name].cue.search(request.head)]
-    again = [tool for tool in others if tool.name in just_used and not fit(tool)]
+    again = [tool for tool in others if tool.name in just_used and tool not in fitting]
     cued = [tool for tool in cued if tool.level == "read" or not request.only_asks]
-    return [*cued, *sorted(filter(fit, others), key=fit, reverse=True), *again][:MOST_EXTRAS]
+    if len(tools) <= FEW_TOOLS:
+        return [*cued, *others]
+    return [*cued, *_affordable([*fitting, *again][:MOST_EXTRAS])][:MOST_EXTRAS]
+
+
+def _affordable(tools: list[ToolInfo]) -> list[ToolInfo]:
+    """The best one, and as many more as keep the prompt within its limit in either style."""
+    lines = accumulate(tokens.count(signature(slim(tool, guided=True))) for tool in tools)
+    schemas = accumulate(tokens.count(slim(tool, guided=False).model_dump_json()) for tool in tools)
+    fits = [line <= GUIDED_ROOM and schema <= NATIVE_ROOM for line, schema in zip(lines, schemas, strict=True)]
+    return tools[: max(1, sum(fits))]
 
 
 def slim(tool: ToolInfo, *, guided: bool) -> ToolInfo:

@@ -13,6 +13,7 @@ from reach_daemon.gateway.calls import Gateway
 from reach_daemon.gateway.failures import as_reach_error
 from reach_daemon.gateway.tool import CALLER, Arguments, Caller, Reading, ReadTool, Tool
 from reach_daemon.store.runs import RunStore
+from reach_daemon.wire.traits import Traits
 
 DEEPEST = 3
 
@@ -35,7 +36,7 @@ class Agents:
                 profile.description or profile.prompt,
                 Ask,
                 partial(self._ask, name, profile),
-                revision=profile.prompt,
+                traits=_traits(profile),
             )
             for name, profile in self._profiles.items()
         ]
@@ -71,3 +72,8 @@ class Agents:
         shared = (tool.name for tool in self._gateway.tools(caller) if tool.level == "read" or not caller.only_reads)
         delegate = replace(caller, name=profile.name, profile=profile.name, above=above, tools=frozenset(shared))
         return replace(delegate, tools=frozenset(tool.name for tool in self._gateway.tools(delegate)))
+
+
+def _traits(profile: Profile) -> Traits:
+    """The agent's own limit of time comes first, so that it can say what it had found."""
+    return Traits(timeout=min(profile.minutes * 60 + 10, 86_400))

@@ -19,7 +19,7 @@ from reach_daemon.gateway.inbox import Inbox
 from reach_daemon.gateway.ledger import Ledger
 from reach_daemon.gateway.planning import Planner
 from reach_daemon.gateway.reading import Reader, would_leak
-from reach_daemon.gateway.registry import edition, validate
+from reach_daemon.gateway.registry import validate
 from reach_daemon.gateway.rules import covering_rule
 from reach_daemon.gateway.stages import Stages
 from reach_daemon.gateway.tool import PLAIN, Arguments, Caller, ReadTool, Tool, WriteTool, traits_of
@@ -51,16 +51,14 @@ class Gateway:
 
     def install(self, group: str, tools: list[Tool]) -> list[Problem]:
         """Replace all the tools of a group. One that cannot be installed is reported, and costs only itself."""
-        registry = self.directory.registry
-        for tool in tools:
-            if (earlier := registry.get(tool.name)) and edition(earlier) != edition(tool):
-                self.executor.forget(tool.name, traits_of(tool))
-        return registry.install(group, tools)
+        return self.directory.registry.install(group, tools)
 
     async def send(self, name: str, attempt: Callable[[], Awaitable[T]]) -> T:
         """Carry out an approved write of a tool under its timeout, retries and breaker. Raises as `Writable.write`."""
         tool = self.directory.registry.get(name)
-        return await self.executor.send(name, traits_of(tool) if tool else PLAIN, attempt)
+        return await self.executor.send(
+            name, traits_of(tool) if tool else PLAIN, attempt, tool.revision if tool else ""
+        )
 
     def tools(self, caller: Caller) -> list[ToolInfo]:
         """Raises `NotAllowed` for an identity or a scope that no profile has."""

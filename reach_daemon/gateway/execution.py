@@ -58,12 +58,12 @@ class Breaker:
 class Executor:
     def __init__(self, now: Callable[[], float] = time.monotonic) -> None:
         self._now = now
-        self._breakers: defaultdict[tuple[str, str], Breaker] = defaultdict(Breaker)
+        self._breakers: defaultdict[tuple[str, str, str], Breaker] = defaultdict(Breaker)
 
-    async def read(self, name: str, traits: Traits, attempt: Attempt[T]) -> T:
+    async def read(self, name: str, traits: Traits, attempt: Attempt[T], revision: str = "") -> T:
         """If the tool is down, raises `TimedOut`, `RateLimited` or `Unavailable`."""
         try:
-            return await self.send(name, traits, attempt)
+            return await self.send(name, traits, attempt, revision)
         except Overdue as error:
             raise TimedOut(sentence(error)) from None
         except TryAgain as error:
@@ -73,9 +73,9 @@ class Executor:
         except PASSING as error:
             raise Unavailable(sentence(error)) from None
 
-    async def send(self, name: str, traits: Traits, attempt: Attempt[T]) -> T:
+    async def send(self, name: str, traits: Traits, attempt: Attempt[T], revision: str = "") -> T:
         """Raises `Unreachable` only if nothing was sent: the inbox tries such a write again by itself."""
-        breaker = self._breakers[name, traits.version]
+        breaker = self._breakers[name, traits.version, revision]  # a tool that was mended starts afresh
         breaker.admit(name, self._now())
         try:
             value = await _in_time(name, traits, attempt)
@@ -87,10 +87,6 @@ class Executor:
             raise
         breaker.answered()
         return value
-
-    def forget(self, name: str, traits: Traits) -> None:
-        """A tool that was mended starts with a clean record."""
-        self._breakers.pop((name, traits.version), None)
 
 
 def seconds_of(traits: Traits) -> float:

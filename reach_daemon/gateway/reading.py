@@ -93,7 +93,7 @@ class Reader:
         token = CALLER.set(caller)
         try:
             reading: Reading = await (
-                self._executor.read(tool.name, tool.traits, lambda: tool.run(arguments))
+                self._executor.read(tool.name, tool.traits, lambda: tool.run(arguments), tool.revision)
                 if tool.traits
                 else tool.run(arguments)
             )

@@ -42,12 +42,13 @@ class Registry:
     def __init__(self) -> None:
         self.versions: dict[str, Versions] = {}
         self._groups: dict[str, list[str]] = {}
+        self._last: dict[str, Versions] = {}  # a tool is away for a moment while its file is loaded again
 
     def register(self, *tools: Tool) -> None:
         self.versions.update({tool.name: Versions(tool) for tool in tools})
 
     def install(self, group: str, tools: list[Tool]) -> list[Problem]:
-        before = {name: self.versions.pop(name) for name in self._groups.get(group, [])}
+        self._last |= {name: self.versions.pop(name) for name in self._groups.get(group, [])}
         named: defaultdict[str, list[Tool]] = defaultdict(list)
         problems = []
         for tool in sorted(tools, key=_on_trial):
@@ -55,7 +56,7 @@ class Registry:
                 problems.append(Problem(source=tool.name, message=fault))
             else:
                 named[tool.name].append(tool)
-        accepted = {name: _versions(each, before.get(name)) for name, each in named.items() if each}
+        accepted = {name: _versions(each, self._last.get(name)) for name, each in named.items() if each}
         self.versions |= accepted
         self._groups[group] = list(accepted)
         return problems

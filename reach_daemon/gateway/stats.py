@@ -21,13 +21,13 @@ def _counted(rows: list[Timing]) -> list[ToolStats]:
     for row in rows:
         if _is_write(row):
             groups[row.tool or row.what, "", False].append(row)
-        elif row.outcome != "unknown_tool" and (row.stages or row.shadow or row.what not in DECISIONS):
+        elif _is_call(row):
             groups[row.what, row.version or "", row.shadow].append(row)
     return [_stats(*key, groups[key]) for key in sorted(groups)]
 
 
 def _stats(name: str, version: str, shadow: bool, rows: list[Timing]) -> ToolStats:
-    calls = [row for row in rows if not _is_write(row) and not (row.outcome == "pending" and not row.proposed)]
+    calls = [row for row in rows if not _is_write(row)]
     stages = defaultdict(list, total=[row.milliseconds for row in calls])
     for row in rows:
         for stage, milliseconds in ({"write": row.milliseconds} if _is_write(row) else row.stages).items():
@@ -43,6 +43,12 @@ def _stats(name: str, version: str, shadow: bool, rows: list[Timing]) -> ToolSta
         differs=sum(row.outcome == "differs" for row in rows),
         stages={stage: _latency(sorted(times)) for stage, times in stages.items() if times},
     )
+
+
+def _is_call(row: Timing) -> bool:
+    """A slow read is counted by the row of its result, not by the one of its start."""
+    started = row.outcome == "pending" and not row.proposed
+    return not started and row.outcome != "unknown_tool" and bool(row.stages or row.what not in DECISIONS)
 
 
 def _is_write(row: Timing) -> bool:

@@ -18,6 +18,8 @@ from reach_daemon.paths import Home
 
 ALREADY_RUNNING = 75
 """The exit status of a daemon that found another one holding the lock."""
+EMBEDDED = "embedded"
+"""The last word in the lock of a program that has the gateway embedded."""
 PATIENCE_SECONDS = 90
 
 
@@ -58,6 +60,7 @@ def start(home: Home) -> None:
             stop(home)
         deadline = time.monotonic() + PATIENCE_SECONDS
         while not answers(home):
+            _refuse_if_embedded(home)
             if running_pid(home) is None:
                 _spawn(home, deadline)
             else:  # one is on its way up or down
@@ -66,6 +69,7 @@ def start(home: Home) -> None:
 
 def stop(home: Home) -> bool:
     """Return once the daemon has ended; False if none ran."""
+    _refuse_if_embedded(home)
     pid = running_pid(home)
     if pid is None:
         return False
@@ -104,6 +108,11 @@ def _lock_words(home: Home) -> list[str]:
     return []
 
 
+def _refuse_if_embedded(home: Home) -> None:
+    if EMBEDDED in (words := _lock_words(home)):
+        raise Unavailable(f"Process {words[0]} has this home open as an embedded gateway. Wait for it, or end it.")
+
+
 def _outdated(home: Home) -> bool:
     return any(_release(running) < _release(installed_version()) for running in _lock_words(home)[1:2])
 
@@ -133,6 +142,8 @@ def _spawn(home: Home, deadline: float) -> None:
 def _cause(home: Home, said: str) -> str:
     if "Traceback (most recent call last)" in said:
         return f"The daemon failed as it started: {said.splitlines()[-1]}. `reach daemon run` shows the details."
+    if not said and not os.statvfs(home.data).f_bavail:  # it had nowhere to say so
+        return f"The daemon cannot start: the disk that holds {home.data} is full."
     return said or f"The daemon ended as it started. See {home.log}."
 
 

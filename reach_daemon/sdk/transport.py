@@ -20,11 +20,11 @@ NO_TLS: dict[str, Any] = {"verify": False, "limits": httpx.Limits(max_keepalive_
 
 
 class Transport:
-    def __init__(self, home: Home, start: bool) -> None:
+    def __init__(self, home: Home, start: bool, via: httpx.BaseTransport | None = None) -> None:
         self._home = home
         self._start = start
         self.settings_problem: str | None = None
-        self._http = httpx.Client(transport=httpx.HTTPTransport(uds=str(home.socket), **NO_TLS), **OPTIONS)
+        self._http = httpx.Client(transport=via or httpx.HTTPTransport(uds=str(home.socket), **NO_TLS), **OPTIONS)
 
     def send(self, method: str, path: str, body: Any = None, **query: Any) -> Any:
         with self._open(method, path, body, query) as response:

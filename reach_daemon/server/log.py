@@ -7,6 +7,7 @@ from pathlib import Path
 
 LARGEST_FILE = 1_000_000
 OLDER_FILES = 3
+PACKAGES = ("reach_daemon", "reach_connectors", "reach_schedules")
 
 
 class _Redacting(logging.Formatter):
@@ -18,12 +19,16 @@ class _Redacting(logging.Formatter):
         return self._redact(super().format(record))
 
 
-def start_log(path: Path, redact: Callable[[str], str]) -> None:
-    """Libraries get only their errors in, since they log addresses and people's data below that level."""
+def log_file(path: Path, redact: Callable[[str], str]) -> logging.Handler:
     path.touch(mode=0o600)
     handler = RotatingFileHandler(path, "a", LARGEST_FILE, OLDER_FILES, "utf-8", errors="backslashreplace")
     handler.setFormatter(_Redacting(redact))
-    logging.basicConfig(level=logging.ERROR, handlers=[handler])
+    return handler
+
+
+def start_log(path: Path, redact: Callable[[str], str]) -> None:
+    """Libraries get only their errors in, since they log addresses and people's data below that level."""
+    logging.basicConfig(level=logging.ERROR, handlers=[log_file(path, redact)])
     logging.captureWarnings(True)
-    for package in ("reach_daemon", "reach_connectors", "reach_schedules"):
+    for package in PACKAGES:
         logging.getLogger(package).setLevel(logging.INFO)

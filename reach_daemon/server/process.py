@@ -31,7 +31,7 @@ def main(home: Home) -> int:
     try:
         home.prepare()
         with os.fdopen(os.open(home.lock, os.O_RDWR | os.O_CREAT, 0o600), "r+") as lock:
-            if not _take(lock):
+            if not take_lock(lock):
                 print("The daemon is already running.", file=sys.stderr)
                 return ALREADY_RUNNING
             asyncio.run(_serve(home))
@@ -41,7 +41,7 @@ def main(home: Home) -> int:
     return 0
 
 
-def _take(lock: IO[str]) -> bool:
+def take_lock(lock: IO[str], *words: str) -> bool:
     """A client that asks whether a daemon runs holds the lock for a moment, so one refusal means nothing."""
     for _ in range(LOCK_TRIES):
         try:
@@ -50,7 +50,7 @@ def _take(lock: IO[str]) -> bool:
             time.sleep(0.02)
         else:
             lock.truncate(0)
-            print(os.getpid(), installed_version(), file=lock, flush=True)
+            print(os.getpid(), installed_version(), *words, file=lock, flush=True)
             return True
     return False
 

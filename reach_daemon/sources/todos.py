@@ -32,7 +32,7 @@ class Todos:
         for found, faults in await asyncio.gather(*(each.read() for each in self._lists())):
             for todo in found:
                 todos.setdefault(todo.id, todo)  # a file can be in two lists, such as a folder inside another
-            problems += [Problem.model_validate(fault) for fault in faults]
+            problems += self._calendars.public(faults)
         return list(todos.values()), list(dict.fromkeys(problems))
 
     async def holder(self, todo: Todo) -> TodoList:

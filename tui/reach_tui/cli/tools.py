@@ -6,25 +6,31 @@ from typing import Annotated
 import typer
 from rich.text import Text
 
-from reach_daemon.errors import from_code
+from reach_daemon.errors import ReachError, from_code
 from reach_daemon.wire.calls import Proposal, Result, ToolInfo, Tools
+from reach_tui.cli import own_tools, tool_stats
 from reach_tui.cli.options import Json, completing, examples, parse_arguments
-from reach_tui.cli.output import hint, say, styled, table
+from reach_tui.cli.output import hint, problems, say, styled, table
 from reach_tui.cli.proposals import draw_outcome, draw_proposal
 from reach_tui.cli.reporting import reporting
 
 app, tools = typer.Typer(), typer.Typer()
 app.add_typer(tools, name="tools")
+tools.add_typer(own_tools.commands)
+tools.add_typer(tool_stats.commands)
+
+Profile = Annotated[str | None, typer.Option("--as", metavar="PROFILE", help="Act as this profile.")]
+Scope = Annotated[str | None, typer.Option("--scope", metavar="SCOPE", help="Whom the profile acts for.")]
 
 _names = completing(lambda client: ((tool.name, tool.description) for tool in client.tools().tools))
 
 
 @tools.callback(invoke_without_command=True, epilog=examples("reach tools", "reach tools --json"))
-def listing(context: typer.Context, as_json: Json = False) -> None:
+def listing(context: typer.Context, profile: Profile = None, scope: Scope = None, as_json: Json = False) -> None:
     """List the tools, with their arguments and levels."""
     if context.invoked_subcommand is None:
         with reporting(as_json, Tools) as out:
-            out.show(out.client.tools(), _draw_tools)
+            out.show(out.client.tools(profile, scope), _draw_tools)
 
 
 @app.command(
@@ -34,9 +40,16 @@ def listing(context: typer.Context, as_json: Json = False) -> None:
     )
 )
 def call(
-    tool: Annotated[str, typer.Argument(metavar="TOOL", help="One of `reach tools`.", autocompletion=_names)],
+    tool: Annotated[
+        str,
+        typer.Argument(metavar="TOOL", help="One of `reach tools`, or what you want in words.", autocompletion=_names),
+    ],
     arguments: Annotated[str, typer.Option("--args", metavar="JSON", help="Its arguments, as an object.")] = "{}",
-    profile: Annotated[str | None, typer.Option("--as", metavar="PROFILE", help="Call as this profile.")] = None,
+    profile: Profile = None,
+    scope: Scope = None,
+    fields: Annotated[
+        list[str] | None, typer.Option("--field", metavar="NAME", help="Keep only this of the data; can be repeated.")
+    ] = None,
     request_id: Annotated[
         str | None, typer.Option("--request", metavar="ID", help="The same id again returns the first result.")
     ] = None,
@@ -45,14 +58,32 @@ def call(
     """Run a tool that reads, or propose a write."""
     with reporting(as_json, Result, status="error", summary="", truncated=False) as out:
         with out.waiting(f"Calling {tool}"):
-            result = out.client.call(tool, parse_arguments(arguments), request_id=request_id, profile=profile)
-        error = from_code(result.error.code, result.error.message) if result.error else None
-        out.show(result, _draw_result, error)
+            given = parse_arguments(arguments)
+            result = out.client.call(tool, given, request_id=request_id, profile=profile, scope=scope, fields=fields)
+        out.show(result, _draw_result, _error(result))
+
+
+@tools.command("result", epilog=examples("reach tools result 3f9a1c0b7d2e --wait"))
+def job_result(
+    job: Annotated[str, typer.Argument(metavar="JOB", help="The job id that a call gave.")],
+    wait: Annotated[bool, typer.Option("--wait", help="Wait until the tool has answered.")] = False,
+    as_json: Json = False,
+) -> None:
+    """Show the result of a slow call, or of an outbound one that asked first."""
+    with reporting(as_json, Result, status="error", summary="", truncated=False) as out:
+        with out.waiting(f"Waiting for {job}"):
+            result = out.client.result(job, wait=wait)
+        out.show(result, _draw_result, _error(result))
+
+
+def _error(result: Result) -> ReachError | None:
+    return from_code(result.error.code, result.error.message) if result.error else None
 
 
 def _draw_tools(found: Tools) -> None:
     rows = [(styled(tool.name, "cyan"), tool.level, _usage(tool)) for tool in found.tools]
     table(("Tool", "Level", "Arguments and purpose"), rows, "No tool is enabled.")
+    problems(found.problems)
 
 
 def _usage(tool: ToolInfo) -> Text:
@@ -71,5 +102,7 @@ def _draw_result(result: Result) -> None:
     say(result.summary)
     if result.data:
         say(json.dumps(result.data, indent=2, ensure_ascii=False))
+    if result.job_id:
+        hint(f"`reach tools result {result.job_id} --wait` gives it.")
     if result.truncated:
         hint("There is more than this; ask for something narrower.")

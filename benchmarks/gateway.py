@@ -1,0 +1,97 @@
+"""The gateway's own cost for a read, its audit row included, beside a bare call and a bare insert.
+
+python -m benchmarks.gateway [CALLS]
+"""
+
+import asyncio
+import sys
+import tempfile
+import time
+from collections.abc import Awaitable, Callable
+from pathlib import Path
+
+from benchmarks.measures import percentile, seconds, show
+from reach_daemon.embedded import open_embedded
+from reach_daemon.gateway.tool import Arguments, Caller, Reading, ReadTool
+from reach_daemon.paths import Home
+from reach_daemon.sdk import Client, launch
+from reach_daemon.store.database import open_database
+from reach_daemon.wire.traits import Traits
+
+TARGET_MS = 1.2
+WARM_UP = 200
+SETTINGS = """
+model.provider = "none"
+briefing.enabled = false
+conflict_watch.enabled = false
+profiles = [{ name = "agent", tools = ["*"], rate = "1000000/second" }]
+"""
+TOOL = '''
+from reach_daemon.sdk import tool
+
+@tool(level="read")
+def tide(harbour: str) -> dict:
+    """High water for a harbour."""
+    return {"harbour": harbour, "high": "14:05", "metres": 4.2}
+'''
+GIVEN = {"harbour": "Whitby"}
+
+
+class Harbour(Arguments):
+    harbour: str
+
+
+async def tide(arguments: Harbour) -> Reading:
+    return Reading("High water is at 14:05.", {"harbour": arguments.harbour, "high": "14:05", "metres": 4.2})
+
+
+def report(label: str, times: list[float]) -> None:
+    show(label, *(f"p{which} {percentile(times[WARM_UP:], which) * 1000:.3f} ms" for which in (50, 99)))
+
+
+async def timed(label: str, calls: int, work: Callable[[], Awaitable[object]]) -> None:
+    times = []
+    for _ in range(WARM_UP + calls):
+        started = time.perf_counter()
+        outcome = await work()
+        times.append(time.perf_counter() - started)
+        assert not getattr(outcome, "error", None), outcome
+    report(label, times)
+
+
+async def in_process(home: Home, calls: int) -> None:
+    async with open_embedded(home) as app, open_database(home.data / "bare.db", "cache") as bare:
+        await app.sources.sync()
+        await bare.execute("CREATE TABLE rows (id INTEGER PRIMARY KEY, text TEXT)")
+        app.gateway.register(ReadTool("plain", "", Harbour, tide))
+        app.gateway.install("timed", [ReadTool("governed", "", Harbour, tide, traits=Traits(idempotent=True))])
+        arguments, agent = Harbour(**GIVEN), Caller("agent", profile="agent")
+        await timed("bare call", calls, lambda: tide(arguments))
+        await timed("bare insert", calls, lambda: bare.execute("INSERT INTO rows (text) VALUES (?)", ["x" * 300]))
+        await timed(f"gateway (target: p99 {TARGET_MS} ms)", calls, lambda: app.gateway.call("plain", GIVEN, Caller()))
+        await timed("with profile, rate, timeout, retries", calls, lambda: app.gateway.call("governed", GIVEN, agent))
+        await timed("a Python tool, on its own thread", calls, lambda: app.gateway.call("tide", GIVEN, Caller()))
+
+
+def over_the_socket(home: Home, calls: int) -> None:
+    try:
+        with Client(home) as client:
+            assert client.call("tide", GIVEN).status == "ok"
+            times = [seconds(lambda: client.call("tide", GIVEN)) for _ in range(WARM_UP + calls)]
+        report("that tool over the socket, by Client", times)
+    finally:
+        launch.stop(home)
+
+
+def main(calls: str = "5000") -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        home = Home.at(Path(folder))
+        home.settings.write_text(SETTINGS)
+        home.tools.mkdir()
+        (home.tools / "tide.py").write_text(TOOL)
+        asyncio.run(in_process(home, int(calls)))
+        over_the_socket(home, int(calls))
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
