@@ -28,7 +28,7 @@ DEADLINES = [
     re.compile(r"\b(?:by|due(?: by| on)?|before):? (?P<when>(?=[^,;()]*[a-z/-])[^,;()]{3,40})\)?$", re.IGNORECASE),
     re.compile(r"(?P<when>(?:[本这下]?(?:周|星期)[一二三四五六日天]|[今明后]天|\d\d?月\d\d?[日号]))之?前"),
 ]
-FILLER = frozenset(["a", "an", "the", "to", "for", "of", "i", "me", "my", "will"])
+FILLER = frozenset(["a", "an", "the", "to", "for", "of", "i", "me", "my", "will", "about", "it"])
 
 
 class Fixes:
@@ -98,13 +98,12 @@ class Fixes:
         return Proposal.model_validate(result.data) if result.proposal_id else None
 
     async def _nearest_slot(self, event: Event, promised: list[Event]) -> Slot | None:
-        """Time that an open proposal would take is not offered again."""
+        """Not one that an open proposal would take. If a calendar cannot be read, the plan warns of that."""
         start, end, reach = self._time(event.start), self._time(event.end), timedelta(days=SEARCH_DAYS + 1)
         span = await self._sources.calendars.between(start - reach, end + reach)
         others = [each for each in span.occurrences if each.id != event.id]
         others += [Occurrence(e.id, e.calendar, e.id, None, e.title, e.start, e.end, e.busy) for e in promised]
-        slots = nearest_slots(others, start, end, self._me, self._clock.now(), count=1) if span.busy_known else []
-        return next(iter(slots), None)
+        return next(iter(nearest_slots(others, start, end, self._me, self._clock.now(), count=1)), None)
 
     def _movability(self, event: Event) -> tuple[bool, bool, bool, bool, timedelta, datetime]:
         """Of two that are otherwise alike, the shorter one moves, and then the later one."""

@@ -180,7 +180,7 @@ class Planner:
         found = await self.clashes.of(after, before, scope) if after else Findings()
         was = to_event(before) if before else None
         guests = guest_warning(was) if was else ""
-        warnings = [*found.warnings, self._past_warning(was, after), series_warning(was, scope), guests]
+        warnings = [*found.warnings, self._past_warning(was, after), series_warning(was, after, scope), guests]
         return Plan(
             summary=one_line(summary),
             before=card(was) if was else None,

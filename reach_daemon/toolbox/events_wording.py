@@ -37,12 +37,14 @@ def phrase_for(start: datetime | date, end: datetime | date | None) -> str:
     return f"{start.isoformat()} for {hours} hours {minutes} minutes"
 
 
-def series_warning(event: Event | None, scope: str) -> str:
+def series_warning(event: Event | None, after: Event | None, scope: str) -> str:
     if event is None or scope == "this":
         return ""
+    days = after.start.toordinal() - event.start.toordinal() if after else 0
+    shift = f" Each one moves {abs(days)} day{'s' * (abs(days) > 1)} {'later' if days > 0 else 'earlier'}." * bool(days)
     if scope == "all":
-        return "This changes the whole series, past occurrences included."
-    return f"This changes the series from {spell(event.start)} on."
+        return f"This changes the whole series, past occurrences included.{shift}"
+    return f"This changes the series from {spell(event.start)} on.{shift}"
 
 
 def guest_warning(event: Event) -> str:

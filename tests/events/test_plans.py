@@ -122,3 +122,8 @@ async def test_a_series_goes_to_the_time_asked_for_even_from_an_occurrence_that_
     series = await propose(app, "move_event", event="standup", on="thursday", when="10am", scope="all")
     assert (await app.inbox.approve(series.id)).status == "applied"
     assert {start[-4:] for title, start in await starts(app, until="2027-03-26") if title == "Standup"} == {"1000"}
+
+
+async def test_moving_a_series_to_another_day_says_that_each_one_shifts(app):
+    proposal = await propose(app, "move_event", event="standup", on="thursday", when="friday", scope="all")
+    assert "Each one moves 1 day later." in " ".join(proposal.warnings)

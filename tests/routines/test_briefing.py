@@ -167,3 +167,13 @@ async def test_a_missing_calendar_that_is_never_busy_costs_no_free_time_or_fixes
     async with opened(home) as app:
         briefing = await brief(app)
     assert (briefing.complete, bool(briefing.free), len(briefing.proposals)) == (False, True, 1)
+
+
+async def test_a_calendar_that_is_down_does_not_stop_a_fix_in_another(home):
+    furnish(home, '[[calendars]]\nname = "club"\npath = "unplugged/club.ics"')
+    add(home, "Focus", "1000", "1100")
+    add(home, "Bills", "1030", "1100")
+    async with opened(home) as app:
+        await brief(app)
+        [proposal] = await app.inbox.listed()
+    assert "club" in " ".join(proposal.warnings)
