@@ -102,7 +102,8 @@ class Indexer:
             while self._wake.is_set():
                 await self._attempt()
                 with suppress(TimeoutError):
-                    await asyncio.wait_for(self._wake.wait(), LINGER_SECONDS)
+                    async with asyncio.timeout(LINGER_SECONDS):
+                        await self._wake.wait()
                 if not self._wake.is_set():
                     await self._worker.stop()
         finally:

@@ -77,7 +77,8 @@ class Meaning:
             if not self._wake.is_set():
                 self.resting.set()
             with suppress(TimeoutError):
-                await asyncio.wait_for(self._wake.wait(), RETRY_SECONDS if self._failure else None)
+                async with asyncio.timeout(RETRY_SECONDS if self._failure else None):
+                    await self._wake.wait()
 
     async def fuse(self, query: str, by_words: Ranking, limit: int) -> Ranking:
         """Reciprocal-rank fusion, by note. Gives the ranking by words if there is none by meaning."""
