@@ -66,7 +66,8 @@ class ReachApp(App[None]):
         await self.show("today")
 
     def on_ready(self) -> None:
-        self.call_after_refresh(self._painted)
+        """The SDK is imported a moment later, or it would hold up the thread that writes the first paint."""
+        self.call_after_refresh(self.set_timer, BATCH_SECONDS, self._painted)
 
     def _painted(self) -> None:
         self.attempt(self._connect())

@@ -48,7 +48,7 @@ class DecidingView(View):
             "choices": unwritten and bool(proposal.alternatives or conflict_of(proposal, self.link)),
             "edit": unwritten and proposal.tool in self.link.tools,
             "fresh_plan": proposal.replaced_by is not None,
-            "undo": can_undo(proposal) and proposal.undoable,
+            "undo": can_undo(proposal),
         }.get(action, unwritten)
 
     def do_approve(self) -> None:

@@ -63,13 +63,13 @@ def _report(app: "ReachApp", decided: list[Proposal], errors: list[str], goal: s
     reached = [each for each in decided if goal in (None, each.status)]
     errors += [f"{state_of(each)[1].capitalize()}: {each.note}" for each in decided if each not in reached]
     undoable = any(each.undoable for each in reached) and goal == "applied"
-    if undoable:
+    if reached and goal == "applied":  # even if there is none: `undo` must not reach back to an older change
         app.last_applied = [each.id for each in reached if each.undoable]
     if errors:
         count = f"{len(errors)} of {len(errors) + len(reached)} did not go through. " if reached or errors[1:] else ""
         app.tell(count + errors[0], good=False)
     else:
         what = f"{len(reached)} proposals" if reached[1:] else f"{reached[0].summary} {reached[0].note}".strip()
-        how = f" ({app.keymap.key('undo')} undoes)" if undoable and goal else ""
+        how = f" ({app.keymap.key('undo')} undoes)" if undoable else ""
         app.tell(f"{state_of(reached[0])[1].capitalize()}{how}: {what}")
     return not errors

@@ -80,7 +80,7 @@ def change_lines(proposal: Proposal, width: int, pick: Pick | None = None) -> li
 
 def next_step(proposal: Proposal, keymap: Keymap) -> str:
     case = "manual" if is_ticket(proposal) else "replaced" if proposal.replaced_by else proposal.status
-    if case == "applied" and (proposal.level == "manual" or not proposal.undoable):
+    if case == "applied" and not can_undo(proposal):
         return ""
     return NEXT_STEPS.get(case, "").format_map({name: keymap.key(name) for name in keymap.actions})
 
@@ -122,7 +122,6 @@ def _origin(proposal: Proposal, link: Link, width: int) -> list[Line]:
         "In": f"{proposal.target} · {proposal.level} · {proposal.id}",
         "Decided": who(proposal.decided_by) + when(proposal.decided) if proposal.decided_by else "",
         "You said": proposal.response,
-        "Result": proposal.result_summary,
     }
     given = ((f"{name:9}", one_line(text)) for name, text in facts.items() if text)
     return [row for name, text in given for row in paragraph(width, text, lead=(name, MUTED))]
