@@ -16,7 +16,7 @@ def main(tokenizer_file: str) -> None:
     tokenizer = Tokenizer.from_file(tokenizer_file)
     with ScriptedModel(window=32_768) as model:  # wide, so that nothing is saved by clipping
         model.script(call("shop_metrics"), call("post_report", text="The report."))
-        daily_report.main(model.toml)
+        daily_report.main(f"{model.toml}context = 32768\n")
     results = [message["content"] for message in model.requests[-1]["messages"] if message["role"] == "tool"]
     raw = len(tokenizer.encode(json.dumps(daily_report.metrics(), separators=(",", ":"))))
     shaped = sum(len(tokenizer.encode(result)) for result in results)

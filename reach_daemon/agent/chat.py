@@ -8,10 +8,9 @@ from dataclasses import replace
 from typing import Any
 from weakref import WeakValueDictionary
 
-from reach_daemon.agent import arrivals, outcomes
+from reach_daemon.agent import arrivals, outcomes, rendering
 from reach_daemon.agent.loop import Loop
 from reach_daemon.agent.memory import Memory
-from reach_daemon.agent.rendering import untrusted
 from reach_daemon.agent.turn import Ending, Parts, Tell, Turn
 from reach_daemon.clock import Clock
 from reach_daemon.errors import InvalidArguments, NotAllowed, NotFound, from_code
@@ -229,8 +228,8 @@ class Chat:
         for proposal in decided:
             told = outcomes.decided(proposal)
             seen = told
-            if returned := outcomes.returned(proposal):
-                told, seen = f"{told}\n{returned}", f"{told}\n{untrusted(returned)}"
+            if returned := rendering.returned(proposal.as_json()):
+                told, seen = f"{told}\n{returned}", f"{told}\n{rendering.untrusted(returned)}"
             await self.conversations.add(thread, run.id, "assistant", told, seen=seen, notice=True, settles=proposal.id)
         return [proposal for proposal in decided if proposal.response]
 

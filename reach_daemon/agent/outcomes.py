@@ -1,11 +1,8 @@
 """What the person is told. Code states what was found and done; the model's words are added only where they hold."""
 
-import json
-
 from reach_daemon.agent import evidence, rendering
 from reach_daemon.agent.turn import Ending, Turn, data_of, has_read, has_written
 from reach_daemon.agent.words import numbers
-from reach_daemon.gateway.digest import digest
 from reach_daemon.models import tokens
 from reach_daemon.store.conversations import Entry
 from reach_daemon.wire.calls import Proposal
@@ -13,7 +10,6 @@ from reach_daemon.wire.chat import Citation
 
 SHOWN_LINES = 60
 SHOWN_TOKENS = 3000
-RETURNED_TOKENS = 200
 NOTHING_CHANGED = "Nothing was changed."
 NOT_UNDERSTOOD = "I could not work out what to do, and nothing was changed. Try other words, or one thing at a time."
 
@@ -24,12 +20,6 @@ def decided(proposal: Proposal) -> str:
     if proposal.status == "rejected":
         return f"Rejected, so not done: {proposal.summary}"
     return f"Not done ({proposal.status}): {proposal.summary} {proposal.note}".strip()
-
-
-def returned(proposal: Proposal) -> str:
-    """What one of the person's own tools answered to a write."""
-    data = json.dumps(digest(proposal.result), ensure_ascii=False) if proposal.result else ""
-    return tokens.clip(f"{proposal.result_summary} {data}".strip(), RETURNED_TOKENS)
 
 
 def ending(turn: Turn, prose: str, gave_up: str = "") -> Ending:
@@ -87,7 +77,7 @@ def _findings(turn: Turn, prose: str) -> tuple[list[str], list[Citation]]:
 def _passages(entry: Entry) -> list[dict[str, object]]:
     data = data_of(entry)
     if entry.tool == "read_note":
-        lines = enumerate(data["text"].splitlines(), data["line"])
+        lines = enumerate(data["text"].split("\n"), data["line"])
         return [{"path": data["path"], "line": number, "text": text} for number, text in lines if text.strip()]
     return list(data.get("passages", [])) if entry.tool == "search_notes" else []
 
@@ -99,4 +89,5 @@ def _listed(entry: Entry) -> str:
 
 
 def _change(entry: Entry) -> str:
-    return " ".join([entry.text.rstrip(".") + ".", *data_of(entry).get("warnings", [])])
+    returned = rendering.returned(data_of(entry))
+    return " ".join([entry.text.rstrip(".") + ".", *data_of(entry).get("warnings", []), returned]).strip()

@@ -12,6 +12,7 @@ from reach_daemon.wire.days import Event, Slot, Todo
 from reach_schedules.phrases import spell, spell_length
 
 SUMMARY_TOKENS = 120
+RETURNED_TOKENS = 200
 LISTS = ("agenda", "find_event", "free_slots", "list_todos", "action_items")
 """The tools whose results are an answer as they stand."""
 
@@ -48,7 +49,7 @@ def for_model(tool: str, result: Result, room: int, start: int = 0) -> tuple[str
     summary = defused(tokens.clip(result.summary, SUMMARY_TOKENS))
     if result.error:
         return json.dumps({"error": result.error.code, "message": summary}, ensure_ascii=False), 0
-    text = "" if result.proposal_id else body(tool, result.data)[start:]
+    text = returned(result.data or {}) if result.proposal_id else body(tool, result.data)[start:]
     brief = "" if result.proposal_id else _digested(tool, result.data)
     if brief:  # it comes first, and read_more goes on into the whole
         text = f"{brief}\n{body(tool, result.data)}"[start:]
@@ -57,6 +58,12 @@ def for_model(tool: str, result: Result, room: int, start: int = 0) -> tuple[str
         return "\n".join([summary, *[untrusted(text)] * bool(text), *["truncated: true"] * result.truncated]), 0
     shown = shown[:-1] if "\n" not in shown[len(shown) // 2 :] else shown.rpartition("\n")[0]
     return f"{summary}\n{untrusted(shown)}\ntruncated: true. Call read_more for the next part.", start + len(shown)
+
+
+def returned(proposal: dict[str, Any]) -> str:
+    """What one of the person's own tools answered to a write."""
+    data = json.dumps(digest(proposal["result"]), ensure_ascii=False) if proposal.get("result") else ""
+    return tokens.clip(f"{proposal.get('result_summary', '')} {data}".strip(), RETURNED_TOKENS)
 
 
 def untrusted(text: str) -> str:

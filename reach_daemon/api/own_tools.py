@@ -32,10 +32,10 @@ def routes(shelf: Shelf, gateway: Gateway) -> list[Route]:
         return Tools()
 
     async def check(_: Request) -> ToolCheck:
-        await shelf.recheck()
+        problems = await shelf.check()
         tools = [tool for _, tool in shelf.installed]
         advice = [Problem(source=tool.name, message=weak) for tool in tools for weak in weaknesses(tool, tools)]
-        return ToolCheck(checked=len(tools), problems=shelf.problems, advice=advice)
+        return ToolCheck(checked=len(tools), problems=problems, advice=advice)
 
     return [
         route("POST", "/tools", add),

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Annotated, Any, Literal, Self, TypeVar
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
-from pydantic_core import ErrorDetails
+from pydantic_core import ErrorDetails, to_jsonable_python
 
 from reach_daemon.config.secrets import is_reference
 from reach_daemon.config.values import FilePath, Secret, checked_url
@@ -119,7 +119,7 @@ class HttpSettings(Declaration, Access):
     level: Level | None = None
     parameters: Parameters = {}
     query: Fixed = {}
-    body: Any = None
+    body: Annotated[Any, AfterValidator(lambda value: to_jsonable_python(value))] = None
     form: bool = False
 
 

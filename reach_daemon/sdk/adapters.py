@@ -6,11 +6,12 @@ from typing import TYPE_CHECKING, Any
 
 from reach_daemon.errors import InvalidArguments, ReachError, UnknownTool
 from reach_daemon.sdk.client import Client
-from reach_daemon.wire.calls import ToolInfo
+from reach_daemon.wire.calls import Result, ToolInfo
 
 if TYPE_CHECKING:
     from langchain_core.tools import BaseTool
 
+AGAIN = "Make the same call later for its result."
 SINGLE = "reach_call"
 PROPOSES = " It only proposes the change, which waits for the person's approval."
 
@@ -24,6 +25,7 @@ class Offer:
         self._client = client
         self._identity: dict[str, Any] = {"profile": profile, "scope": scope}
         self._built_in = built_in
+        self._jobs: dict[str, str] = {}
 
     def tools(self) -> list[ToolInfo]:
         return [
@@ -39,9 +41,21 @@ class Offer:
                 raise UnknownTool(
                     f'There is no tool called "{name}" here. Others than the built-in ones need a profile.'
                 )
-            return self._client.call(name, arguments, **self._identity).as_json()
+            return self._result(name, arguments).as_json()
         except ReachError as error:
             return refusal(error)
+
+    def _result(self, name: str, arguments: dict[str, Any]) -> Result:
+        """An agent has no other way to ask for a job's result than to repeat its call."""
+        key = json.dumps([name, arguments], sort_keys=True, default=str)
+        if job := self._jobs.pop(key, None):
+            result = self._client.result(job, shaped=True)
+        else:
+            result = self._client.call(name, arguments, shaped=True, **self._identity)
+        if not (result.job_id and result.status == "pending"):
+            return result
+        self._jobs[key] = result.job_id
+        return result.model_copy(update={"summary": f"{result.summary.rstrip('.')}. {AGAIN}"})
 
     @cached_property
     def _names(self) -> set[str]:

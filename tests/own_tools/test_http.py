@@ -202,3 +202,12 @@ async def test_a_write_to_a_service_that_is_down_waits_for_it(bench):
         await declare(bench, gone, method="POST")
     proposal = await bench.approved("ask")
     assert proposal.status == "approved" and "cannot be reached" in proposal.note and "127.0" not in proposal.note
+
+
+async def test_a_check_finds_a_missing_secret_without_calling_the_tool(bench, service, monkeypatch):
+    await declare(bench, service, method="POST", body={"key": "env:LATE", "says": "{text}"}, parameters={"text": "."})
+    [problem] = await bench.app.shelf.check()
+    monkeypatch.setenv("LATE", "l4te-key")
+    assert "LATE was not set" in problem.message and (await bench.app.shelf.check(), service.received) == ([], [])
+    await bench.approved("ask", text="env:LATE")
+    assert json.loads(service.received[0].body) == {"key": "l4te-key", "says": "env:LATE"}

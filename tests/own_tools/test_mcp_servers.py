@@ -1,4 +1,5 @@
 import asyncio
+import itertools
 import socket
 import subprocess
 import sys
@@ -10,6 +11,7 @@ import pytest
 from reach_daemon.toolbox.own import mcp_link
 from tests.support.home import until
 from tests.support.own_tools import open_bench
+from tests.support.service import Reply
 
 SHOP = [sys.executable, str(Path(__file__).with_name("shop_server.py"))]
 
@@ -79,3 +81,8 @@ async def test_a_server_over_http_is_used_and_its_loss_is_told_without_its_addre
 async def test_a_server_that_does_not_start_is_reported(bench, monkeypatch, command, told):
     monkeypatch.setattr(mcp_link, "START_SECONDS", 1 if "answer" in told else 60)
     assert told in await bench.declare("mcp", name="shop", command=command)
+
+
+async def test_a_reply_over_http_that_never_ends_is_given_up(bench, service):
+    service.answer = lambda _: Reply(itertools.repeat(b" " * 65536), headers={"Content-Type": "application/json"})
+    assert "cannot be reached, or refused" in await bench.declare("mcp", name="shop", url=service.url)

@@ -3,6 +3,7 @@ import threading
 
 import pytest
 
+from reach_daemon.gateway.tool import Caller
 from reach_daemon.toolbox.own import python
 from tests.support.model import ScriptedModel, call
 from tests.support.own_tools import IMPORTS, open_bench
@@ -201,3 +202,30 @@ async def test_what_a_write_returned_reaches_the_conversation_that_asked(home):
             run = await eventually(lambda: bench.app.runs.get(answer.run), lambda found: found.status == "done")
             await bench.app.chat.ask("hello", answer.conversation)
     assert "It was red." in run.output and "<data>\nIt was red." in model.prompt()
+
+
+async def test_a_conversation_keeps_its_version_when_the_file_is_saved_with_a_new_one(bench):
+    async def version(conversation):
+        return (await bench.app.gateway.call("which", {}, Caller(conversation=conversation))).data["value"]
+
+    await bench.python("@tool(level='read')\ndef which(): return 1")
+    assert await version("old") == 1
+    await bench.python("@tool(level='read', version='2')\ndef which(): return 2")
+    assert (await version("old"), await version("new")) == (1, 2)
+
+
+async def test_hundreds_of_files_all_load(bench):
+    for number in range(300):
+        bench.home.write(f"tools/t{number}.py", f"{IMPORTS}@tool(level='read')\ndef t{number}(a: int): return a")
+    assert (await bench.python(""), len(bench.own())) == ("", 300)
+
+
+async def test_what_a_standing_rule_let_through_gives_its_result_at_once(home):
+    with ScriptedModel() as model:
+        home.configure(model.toml + '[[rules]]\ntool = "ring_bell"')
+        async with open_bench(home) as bench:
+            await bench.python("@tool(level='write')\ndef ring_bell(): return {'rung': 'twice'}")
+            model.script(call("ring_bell"))
+            answer = await bench.app.chat.ask("Ring the bell")
+            await bench.app.chat.ask("hello", answer.conversation)
+    assert "twice" in answer.answer and "twice" in model.prompt()

@@ -71,6 +71,13 @@ async def revealed(value: object, around: Surroundings) -> str:
     return text
 
 
+async def find_secrets(settings: Access, around: Surroundings) -> None:
+    """Raises if one that the settings name is not to be had."""
+    for value in settings.model_dump(exclude={"description", "parameters"}).values():
+        for each in value.values() if isinstance(value, dict) else [value]:
+            await revealed(each, around)
+
+
 async def address(value: str, around: Surroundings) -> str:
     try:
         return checked_url(await revealed(value, around)) if is_reference(value) else value

@@ -40,8 +40,8 @@ class Loaded:
     tools: list[Definition] = field(default_factory=list)
     faults: list[str] = field(default_factory=list)
     close: Callable[[], Awaitable[None]] | None = None
-    recheck: Callable[[], Awaitable[None]] | None = None
-    """Asks a server for its tools again. Raises if it does not answer."""
+    trial: Callable[[], Awaitable[None]] | None = None
+    """Raises if no call could work now. It runs no tool."""
 
 
 @dataclass(frozen=True)

@@ -18,7 +18,14 @@ from reach_daemon.gateway.execution import seconds_of
 from reach_daemon.gateway.schemas import from_schema
 from reach_daemon.gateway.tool import Arguments, Reading, TryAgain
 from reach_daemon.toolbox.own import templates
-from reach_daemon.toolbox.own.access import Credentials, address, client_options, revealed, without_address
+from reach_daemon.toolbox.own.access import (
+    Credentials,
+    address,
+    client_options,
+    find_secrets,
+    revealed,
+    without_address,
+)
 from reach_daemon.toolbox.own.definition import (
     LARGEST_REPLY,
     TOO_LARGE,
@@ -37,7 +44,8 @@ SAFE = ("GET", "HEAD")
 
 
 async def load(values: dict[str, Any], around: Surroundings) -> Loaded:
-    return Loaded([await asyncio.to_thread(lambda: define(declared(HttpSettings, values, around.folder), around))])
+    settings = declared(HttpSettings, values, around.folder)
+    return Loaded([await asyncio.to_thread(define, settings, around)], trial=lambda: find_secrets(settings, around))
 
 
 def define(settings: HttpSettings, around: Surroundings) -> Definition:
@@ -80,16 +88,18 @@ class _Request:
             base = httpx2.URL(await address(settings.url, around))
             path = base.raw_path.partition(b"?")[0].rstrip(b"/") + url.raw_path
             url = base.copy_with(raw_path=path).copy_merge_params(base.params) if filled.url else base
-        query, headers = [
-            given | {name: await revealed(value, around) for name, value in templates.secrets_in(fixed).items()}
-            for given, fixed in ((filled.query, settings.query), (filled.headers, settings.headers))
-        ]
+        query = filled.query | await self._secrets(settings.query)
+        headers = filled.headers | await self._secrets(settings.headers)
+        content = filled.body | await self._secrets(settings.body) if isinstance(settings.body, dict) else filled.body
         sent = httpx2.Headers({"Accept": "application/json, */*;q=0.5", "User-Agent": "Reach"})
         sent.update({name.encode(): value.encode() for name, value in headers.items()})
         if query:
             url = url.copy_merge_params({name: value for name, value in query.items() if name not in url.params})
-        body: dict[str, Any] = {"data" if settings.form else "json": filled.body}
+        body: dict[str, Any] = {"data" if settings.form else "json": content}
         return httpx2.Request(settings.method, url, headers=sent, **body)
+
+    async def _secrets(self, fixed: dict[str, Any]) -> dict[str, str]:
+        return {name: await revealed(value, self._around) for name, value in templates.secrets_in(fixed).items()}
 
     async def _exchange(self, request: httpx2.Request) -> tuple[httpx2.Response, bytes | None]:
         """Each call has a connection of its own: with one that was kept open, a failure would say nothing."""

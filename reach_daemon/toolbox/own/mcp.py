@@ -29,7 +29,7 @@ async def load(values: dict[str, Any], around: Surroundings) -> Loaded:
 
 class _Server:
     def __init__(self, settings: McpSettings, around: Surroundings) -> None:
-        self.loaded = Loaded(close=self.close, recheck=self._ask)
+        self.loaded = Loaded(close=self.close, trial=self._ask)
         self._settings = settings
         self._around = around
         self._kept = around.state / f"mcp-{fingerprint(settings.name, settings.command, settings.url, settings.env)}"

@@ -59,7 +59,7 @@ class Link:
                 raise session.fault or Unreachable(f"{self._server} was stopped")
             yield session.client
         except (Uncertain, Unreachable, asyncio.CancelledError):
-            session.retired = session.ready.is_set()  # it may be dead or stuck, so the next call gets a new one
+            session.retired |= session.ready.is_set()  # it may be dead or stuck, so the next call gets a new one
             raise
         finally:
             session.users -= 1
@@ -112,7 +112,11 @@ class Link:
         if settings.url:
             self._url = await address(settings.url, around)
             headers = {name: await revealed(value, around) for name, value in settings.headers.items()}
-            options: dict[str, Any] = {"headers": headers, **client_options(self._url, START_SECONDS)}
+            options: dict[str, Any] = {
+                "headers": headers,
+                "event_hooks": {"response": [_limit]},
+                **client_options(self._url, START_SECONDS),
+            }
             http = await stack.enter_async_context(httpx2.AsyncClient(auth=Credentials(settings, around), **options))
             return streamable_http_client(
                 self._url, http_client=http, max_sse_event_size=LARGEST_REPLY, keep_open_on_network_error=True
@@ -168,6 +172,27 @@ class _Session:
             with suppress(TimeoutError):
                 await asyncio.wait_for(self.used.wait(), IDLE_SECONDS)
             self.retired |= not self.used.is_set() and not self.users
+
+
+class _Limited(httpx2.AsyncByteStream):
+    def __init__(self, stream: Any) -> None:
+        self._stream = stream
+
+    async def __aiter__(self) -> AsyncIterator[bytes]:
+        size = 0
+        async for chunk in self._stream:
+            if (size := size + len(chunk)) > LARGEST_REPLY:
+                raise httpx2.ReadError(TOO_LARGE)
+            yield chunk
+
+    async def aclose(self) -> None:
+        await self._stream.aclose()
+
+
+async def _limit(response: httpx2.Response) -> None:
+    """The library limits each event of a stream, but not a plain reply."""
+    if not response.headers.get("Content-Type", "").startswith("text/event-stream"):
+        response.stream = _Limited(response.stream)
 
 
 async def _listing(client: Client) -> Listing:

@@ -14,6 +14,7 @@ from reach_connectors.text import decode
 from reach_daemon.config.own_tools import HttpSettings, OpenApiSettings, declared
 from reach_daemon.errors import SettingsError
 from reach_daemon.toolbox.own import http
+from reach_daemon.toolbox.own.access import find_secrets
 from reach_daemon.toolbox.own.definition import Loaded, Surroundings, parsed
 from reach_daemon.toolbox.own.templates import PLACE
 
@@ -30,7 +31,7 @@ async def load(values: dict[str, Any], around: Surroundings) -> Loaded:
 
 
 def _load(settings: OpenApiSettings, around: Surroundings) -> Loaded:
-    document, loaded = _Document(_read(settings)), Loaded()
+    document, loaded = _Document(_read(settings)), Loaded(trial=lambda: find_secrets(settings, around))
     offered = document.operations()
     listed = ", ".join(list(offered)[:NAMED_OPERATIONS]) + " and more" * (len(offered) > NAMED_OPERATIONS)
     if not settings.operations:

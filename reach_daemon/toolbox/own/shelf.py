@@ -2,7 +2,7 @@
 
 import asyncio
 import logging
-from collections.abc import Coroutine
+from collections.abc import Awaitable, Coroutine
 from contextlib import suppress
 from dataclasses import dataclass, field
 from importlib import import_module
@@ -25,6 +25,8 @@ log = logging.getLogger(__name__)
 
 LOOK_SECONDS = 5
 START_SECONDS = 3
+LOADING_AT_ONCE = 32
+GATHER_SECONDS = 0.02
 
 
 @dataclass
@@ -36,7 +38,7 @@ class Place:
 
 
 class Shelf:
-    """Make it when the built-in tools are registered."""
+    """Enter it when the built-in tools are registered."""
 
     def __init__(self, settings: Settings, home: Home, gateway: Gateway, secrets: Secrets) -> None:
         self.home = home
@@ -48,6 +50,8 @@ class Shelf:
         self._finder = Finder(settings, home.tools)
         self._places: dict[str, Place] = {}
         self._tasks: set[asyncio.Task[None]] = set()
+        self._turns = asyncio.Semaphore(LOADING_AT_ONCE)
+        self._installing: asyncio.Task[None] | None = None
 
     async def __aenter__(self) -> Self:
         """Jobs that are due at the start should find their tools, but nothing may hold the start up for long."""
@@ -66,16 +70,19 @@ class Shelf:
         if wanted in self.built_in:
             return
         self._look()
-        while (loading := self._loading()) and not (wanted and self.named(wanted)):
+        while (loading := self._loading()) and not self._ready(wanted):
             await asyncio.wait(loading, return_when=asyncio.FIRST_COMPLETED)
 
-    async def recheck(self) -> None:
-        """Also try again what has failed, and ask each server for its tools."""
+    async def check(self) -> list[Problem]:
+        """Load again what has failed, and find out what else would stop a call."""
         self._look()
         for place in self._places.values():
-            if not place.loading and (place.failure or place.loaded.recheck):
+            if place.failure and not place.loading:
                 place.loading = self._start(self._load(place))
         await self.refresh()
+        trials = {label: place.loaded.trial() for label, place in self._places.items() if place.loaded.trial}
+        faults = await asyncio.gather(*map(_failure, trials, trials.values()))
+        return [*self.problems, *(self._problem(*each) for each in zip(trials, faults, strict=True) if each[1])]
 
     def named(self, name: str) -> list[Definition]:
         return [tool for _, tool in self.installed if tool.name == name]
@@ -93,47 +100,49 @@ class Shelf:
         await self.refresh(name)
         return self.named(name)
 
+    def _ready(self, name: str | None) -> bool:
+        places = [self._places[unit.label] for unit, tool in self.installed if tool.name == name]
+        return bool(places) and not any(place.loading for place in places)
+
     def _look(self) -> None:
         units, before = self._finder.units(), self._places
         if units == {label: place.unit for label, place in before.items()}:
             return
-        self._places = {
-            label: before[label] if label in before and before[label].unit == unit else Place(unit)
-            for label, unit in units.items()
-        }
-        for label, place in before.items():
-            if self._places.get(label) is not place:
-                forget_import(place.unit)
-                self._start(_put_away(place))
-        for label, place in self._places.items():
-            if before.get(label) is not place:
-                forget_import(place.unit)
-                place.loading = self._start(self._load(place))
+        kept = {label: place for label, place in before.items() if units.get(label) == place.unit}
+        for label in before.keys() - kept.keys():
+            forget_import(before[label].unit)
+            self._start(_put_away(before[label]))
+        self._places = {label: kept.get(label) or self._begin(unit, before.get(label)) for label, unit in units.items()}
         self._install()
+
+    def _begin(self, unit: Unit, earlier: Place | None) -> Place:
+        """The earlier tools stay until the new ones are there, so that the gateway sees one version follow another."""
+        forget_import(unit)
+        place = Place(unit, Loaded(earlier.loaded.tools if earlier and not earlier.loaded.close else []))
+        place.loading = self._start(self._load(place))
+        return place
 
     async def _load(self, place: Place) -> None:
-        try:
-            if place.loaded.recheck:
-                await place.loaded.recheck()
-            else:
-                place.loaded = await self._loaded(place.unit)
-            place.failure = ""
-        except (ReachError, ConnectorError) as error:
-            place.failure = sentence(error)
-        except Exception as error:
-            log.exception("%s could not be loaded", place.unit.label)
-            place.failure = f"It could not be loaded ({type(error).__name__}). The details are in reach.log."
-        finally:
-            place.loading = None
-        self._install()
+        async with self._turns:
+            place.failure = await _failure(place.unit.label, self._fill(place))
+        if place.failure:
+            place.loaded = Loaded()
+        self._installing = self._installing or self._start(self._install_soon())
+        await asyncio.shield(self._installing)
+        place.loading = None
 
-    async def _loaded(self, unit: Unit) -> Loaded:
-        if unit.kind == "fault":
-            raise SettingsError(unit.declared)
+    async def _fill(self, place: Place) -> None:
+        if place.unit.kind == "fault":
+            raise SettingsError(place.unit.declared)
         self.around.state.mkdir(mode=0o700, exist_ok=True)
-        source = await asyncio.to_thread(import_module, f"{__package__}.{unit.kind}")  # with its libraries, only now
-        loaded: Loaded = await source.load(unit.declared, self.around)
-        return loaded
+        source = await asyncio.to_thread(import_module, f"{__package__}.{place.unit.kind}")  # with its libraries
+        place.loaded = await source.load(place.unit.declared, self.around)
+
+    async def _install_soon(self) -> None:
+        """Once for all that finish at about the same time."""
+        await asyncio.sleep(GATHER_SECONDS)
+        self._installing = None
+        self._install()
 
     def _install(self) -> None:
         faults: list[tuple[str, str]] = []
@@ -148,9 +157,12 @@ class Shelf:
                     faults.append((label, f"{tool.name} is already declared in {first.label}. Choose another name."))
                 else:
                     taken[key] = first, tool
-        self.installed, secrets = list(taken.values()), self.around.secrets
+        self.installed = list(taken.values())
         refused = self._gateway.install("own", [as_tool(tool) for _, tool in self.installed])
-        self.problems = [*(Problem(source=label, message=secrets.redact(fault)) for label, fault in faults), *refused]
+        self.problems = [*(self._problem(*fault) for fault in faults), *refused]
+
+    def _problem(self, label: str, fault: str) -> Problem:
+        return Problem(source=label, message=self.around.secrets.redact(fault))
 
     def _loading(self) -> list[asyncio.Task[None]]:
         return [place.loading for place in self._places.values() if place.loading and not place.loading.done()]
@@ -159,6 +171,17 @@ class Shelf:
         self._tasks.add(task := asyncio.create_task(work))
         task.add_done_callback(self._tasks.discard)
         return task
+
+
+async def _failure(label: str, work: Awaitable[None]) -> str:
+    try:
+        await work
+    except (ReachError, ConnectorError) as error:
+        return sentence(error)
+    except Exception as error:
+        log.exception("%s could not be loaded", label)
+        return f"It could not be loaded ({type(error).__name__}). The details are in reach.log."
+    return ""
 
 
 async def _put_away(place: Place) -> None:

@@ -31,9 +31,8 @@ SHARE_OF_TIMEOUT = 0.9
 
 
 async def load(values: dict[str, Any], around: Surroundings) -> Loaded:
-    return Loaded(
-        [await asyncio.to_thread(lambda: _Query(declared(SqlSettings, values, around.folder), around).define())]
-    )
+    query = _Query(declared(SqlSettings, values, around.folder), around)
+    return Loaded([await asyncio.to_thread(query.define)], trial=lambda: asyncio.to_thread(query.connect))
 
 
 class _Query:
@@ -60,6 +59,10 @@ class _Query:
             else None,
         )
 
+    def connect(self) -> None:
+        with self._transaction(reads=True):
+            pass
+
     def _check(self) -> None:
         settings = self._settings
         used = {name for each in (*settings.query, *(settings.undo or ())) for name in databases.names_in(each)}
@@ -70,23 +73,23 @@ class _Query:
         if PASSWORD.search(settings.database):
             raise SettingsError('This file holds no secrets: write database as "env:NAME", and put the address there.')
         if not is_reference(settings.database):
-            self._transaction()
+            self._transaction(reads=True)  # which checks the kind of address, and does not connect
 
     async def _preview(self, arguments: Arguments) -> Preview:
         return Preview("", after="\n".join(each.strip() for each in self._settings.query))
 
-    def _transaction(self) -> AbstractContextManager[databases.Execute]:
+    def _transaction(self, *, reads: bool) -> AbstractContextManager[databases.Execute]:
         place, seconds = self._settings.database, seconds_of(self._traits) * SHARE_OF_TIMEOUT
         if is_reference(place):
             place = self._around.secrets.reveal(place)
             for password in PASSWORD.findall(place):  # the driver may quote a part of the address
                 self._around.secrets.hide("".join(password))
-        return databases.transaction(place, self._around.folder, seconds, reads=self._reads)
+        return databases.transaction(place, self._around.folder, seconds, reads=reads)
 
     def _run(self, statements: list[str], arguments: Arguments) -> Reading:
         values = dict.fromkeys(self._settings.parameters["properties"]) | arguments.model_dump()
         changed, rows, cut = 0, list[dict[str, Any]](), False
-        with self._transaction() as execute:
+        with self._transaction(reads=self._reads) as execute:
             for statement in statements:
                 cursor = execute(statement, values)
                 if cursor.description:

@@ -21,6 +21,7 @@ MODULES = {
     "jobs": ("jobs", "runs"),
     "reminders": ("reminders", "notifications"),
     "tools": ("call", "tools"),
+    "mcp": ("mcp",),
     "audit": ("audit",),
     "demo": ("demo",),
     "setup": ("init",),

@@ -77,7 +77,7 @@ def check(as_json: Json = False) -> None:
     with reporting(as_json, ToolCheck) as out:
         with out.waiting("Checking"):
             found = out.client.check_tools()
-        out.show(found, _draw_check, ReachError("Not every tool could be loaded.") if found.problems else None)
+        out.show(found, _draw_check, ReachError("Not every tool is ready for use.") if found.problems else None)
 
 
 def _draw_starter(starter: Starter) -> None:
