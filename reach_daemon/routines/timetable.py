@@ -1,9 +1,10 @@
 """One job's place in time: what is due, what comes next, and how long it rests after failures."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from typing import Self
-from zoneinfo import ZoneInfo
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from reach_daemon.routines.routine import Routine
 from reach_daemon.store.jobs import JobState
@@ -32,7 +33,8 @@ class Entry:
         schedule = read_schedule(state.pinned, state.origin, zone) if state.pinned else None
         never_due = state.served - state.origin < timedelta(seconds=1)  # its mark is its creation, in any zone
         if schedule and state.zone != str(zone) and not never_due:
-            state.served = carried_over(schedule, state.served, ZoneInfo(state.zone), zone)
+            with suppress(ZoneInfoNotFoundError):  # a copied /etc/localtime has no name to find it by
+                state.served = carried_over(schedule, state.served, ZoneInfo(state.zone), zone)
         state.zone = str(zone)
         if stored and stored.enabled == routine.enabled:
             state.paused = stored.paused

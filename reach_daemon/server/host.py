@@ -1,4 +1,4 @@
-"""Keeps an app open behind the socket, and opens a new one when the settings change."""
+"""Keeps an app open behind the socket, and opens a new one when the settings change or its cache is damaged."""
 
 import asyncio
 import logging
@@ -8,7 +8,6 @@ from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from pathlib import Path
 from urllib.parse import quote
 
-import tzlocal
 from starlette.datastructures import MutableHeaders
 from starlette.types import Message, Receive, Scope, Send
 
@@ -18,6 +17,7 @@ from reach_daemon.config.settings import Settings
 from reach_daemon.errors import SettingsError
 from reach_daemon.gateway.failures import as_reach_error
 from reach_daemon.paths import Home
+from reach_daemon.store.schema import remove_database
 from reach_daemon.wire.runs import SETTINGS_PROBLEM, SETTINGS_WAIT
 
 log = logging.getLogger(__name__)
@@ -59,7 +59,7 @@ class Host:
             await self._parts.aclose()
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        if self._stamp() != self._seen:
+        if self._outdated():
             self._asked.put_nowait(looked := asyncio.Event())
             await looked.wait()
         while not self._open.is_set():
@@ -82,9 +82,10 @@ class Host:
         while True:
             looked = asyncio.Event()
             with suppress(TimeoutError):
-                looked = await asyncio.wait_for(self._asked.get(), LOOK_SECONDS)
+                async with asyncio.timeout(LOOK_SECONDS):
+                    looked = await self._asked.get()
             try:
-                if self._stamp() != self._seen:
+                if self._outdated():
                     await self._reload()
             except Exception:
                 log.exception("The settings could not be reloaded")
@@ -95,12 +96,11 @@ class Host:
         assert self._app
         old, stamp = self._app, await self._settled()
         try:
-            tzlocal.reload_localzone()
             settings, problem = self._load(old.settings), None
         except SettingsError as error:
             log.warning("%s", error)
             settings, problem = old.settings, str(error)
-        changed = settings != old.settings
+        changed = settings != old.settings or old.cache.damaged
         old.unattended.jobs.hold(changed)  # or runs that follow each other would put the change off for ever
         if not changed:
             self._seen, old.state.settings_problem = stamp, problem
@@ -109,9 +109,9 @@ class Host:
         try:
             if await self._falls_idle(old, stamp):
                 self._seen = stamp
-                await self._replace(old.settings, settings)
+                await self._replace(old, settings, problem)
             else:
-                old.state.settings_problem = SETTINGS_WAIT
+                old.state.settings_problem = problem if settings == old.settings else SETTINGS_WAIT
         finally:
             self._open.set()
 
@@ -129,7 +129,7 @@ class Host:
         now = deadline = time.monotonic()
         if stamp != self._waited[0] or now > self._waited[1] + DRAIN_AGAIN_SECONDS:
             self._waited, deadline = (stamp, now), now + DRAIN_SECONDS
-        while await app.runs.with_status("running") or self._requests:
+        while await app.runs.with_status("running") or self._requests or app.gateway.deferred.busy:
             if time.monotonic() >= deadline:
                 return False
             await asyncio.sleep(0.02)
@@ -142,18 +142,24 @@ class Host:
             raise SettingsError(f"{path} is {state}. Put it back, or run `reach daemon stop`.")
         return load_settings(path)
 
-    async def _replace(self, old: Settings, new: Settings) -> None:
+    async def _replace(self, old: App, new: Settings, problem: str | None) -> None:
         try:
             await self._parts.aclose()
-            await self._start(new)
-            log.info("The changed settings are in force")
+            if old.cache.damaged:
+                log.warning("Rebuilding the cache: it is damaged")
+                remove_database(self._home.cache)
+            (await self._start(new)).state.settings_problem = problem
+            log.info("Reloaded")
         except Exception as error:  # the old app is closed, so whatever went wrong, one must be opened
-            (await self._start(old)).state.settings_problem = str(as_reach_error(error))
+            (await self._start(old.settings)).state.settings_problem = str(as_reach_error(error))
 
     async def _start(self, settings: Settings) -> App:
         self._app = await self._parts.enter_async_context(open_app(self._home, settings))
         self._open.set()
         return self._app
+
+    def _outdated(self) -> bool:
+        return self._stamp() != self._seen or bool(self._app and self._app.cache.damaged)
 
     def _stamp(self) -> object:
         """Changes with the settings file, and with the machine's zone, which is their default."""

@@ -13,7 +13,7 @@ import aiosqlite
 
 from reach_daemon.errors import ReachError
 from reach_daemon.store.backups import back_up_before_migration
-from reach_daemon.store.schema import Schema, Unusable, migrations, remove_database, usable_version
+from reach_daemon.store.schema import Schema, Unusable, is_damage, migrations, remove_database, usable_version
 
 log = logging.getLogger(__name__)
 
@@ -32,6 +32,8 @@ class Database:
         self._connection = connection
         self._lock = asyncio.Lock()
         self._holder: asyncio.Task[Any] | None = None
+        self.damaged = False
+        """Whether a statement has found the file damaged."""
 
     async def fetch(self, sql: str, parameters: Parameters = ()) -> list[sqlite3.Row]:
         async with self._turn():
@@ -80,6 +82,9 @@ class Database:
             self._holder = asyncio.current_task()
             try:
                 yield
+            except sqlite3.DatabaseError as error:
+                self.damaged |= is_damage(error) and not isinstance(error, sqlite3.ProgrammingError)
+                raise
             finally:
                 self._holder = None
 

@@ -19,7 +19,7 @@ class Unusable(ReachError):
 
 class Damaged(Unusable):
     def __init__(self, path: Path, schema: Schema, cause: object) -> None:
-        fix = "Bring back a backup with `reach restore FILE`, or move it away to start with empty records."
+        fix = "Bring back a backup with `reach restore FILE`, or move it and audit.head away to start afresh."
         super().__init__(f"{path} is damaged ({cause}). {fix if schema == 'records' else ''}".strip())
 
 
@@ -43,7 +43,7 @@ def usable_version(path: Path, schema: Schema, *, thorough: bool = True) -> int:
             connection.execute("SELECT count(*) FROM sqlite_schema").fetchall()
             [(verdict,)] = connection.execute("PRAGMA quick_check(1)") if thorough else [("ok",)]
     except sqlite3.DatabaseError as error:
-        if getattr(error, "sqlite_errorcode", sqlite3.SQLITE_CORRUPT) & 0xFF in DAMAGE:
+        if is_damage(error):
             raise Damaged(path, schema, error) from error
         raise ReachError(f"{path} cannot be opened: {error}.") from error
     if verdict != "ok":
@@ -51,6 +51,10 @@ def usable_version(path: Path, schema: Schema, *, thorough: bool = True) -> int:
     if version > max(migrations(schema)):
         raise Newer(path)
     return int(version)
+
+
+def is_damage(error: sqlite3.DatabaseError) -> bool:
+    return getattr(error, "sqlite_errorcode", sqlite3.SQLITE_CORRUPT) & 0xFF in DAMAGE
 
 
 def database_files(path: Path) -> list[Path]:

@@ -3,7 +3,8 @@
 import asyncio
 import random
 from datetime import UTC, date, datetime, timedelta
-from zoneinfo import ZoneInfo
+from pathlib import Path
+from zoneinfo import TZPATH, ZoneInfo
 
 import pytest
 
@@ -123,6 +124,17 @@ async def test_a_job_that_was_never_due_counts_from_its_creation_in_the_new_zone
     await laptop.boot("30 7 * * *")
     await laptop.stay_awake(hours=23)
     assert laptop.times == [first]
+
+
+async def test_a_zone_that_has_no_name_can_be_left(records):
+    laptop = Laptop(records, "2027-03-01T06:00")
+    with next(file for folder in TZPATH if (file := Path(folder, "Europe/Berlin")).exists()).open("rb") as copy:
+        laptop.zone = ZoneInfo.from_file(copy, key="local")
+    for _ in range(2):
+        await laptop.boot("30 7 * * *")
+        await laptop.stay_awake(days=1)
+        laptop.zone = ZoneInfo("Europe/Berlin")
+    assert laptop.times == ["03-01 07:30", "03-02 07:30"]
 
 
 async def test_what_falls_due_while_jobs_are_held_runs_afterwards(records):

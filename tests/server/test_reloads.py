@@ -1,7 +1,9 @@
 """The settings change while the daemon is in use."""
 
+import sqlite3
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 
 from reach_daemon.sdk import Client
 from reach_daemon.wire.runs import SETTINGS_WAIT
@@ -56,3 +58,25 @@ def test_a_change_waits_for_a_run_says_so_and_lets_no_other_start(home):
         until(lambda: home.client.status().timezone == "Asia/Shanghai")
         assert [run.status for run in home.client.runs().runs] == ["done"]
         assert home.client.settings_problem is None
+
+
+def test_a_cache_that_is_damaged_while_it_runs_is_rebuilt(home):
+    home.configure('[[notes]]\npath = "notes"')
+    home.write("notes/a.md", "The boiler")
+    home.client.sync()
+    with closing(sqlite3.connect(home.paths.cache, timeout=60)) as other:  # or the daemon reads its pages from memory
+        other.executescript("CREATE TABLE touched (x); PRAGMA wal_checkpoint(TRUNCATE);")
+    with home.paths.cache.open("r+b") as stream:
+        stream.write(b"x" * home.paths.cache.stat().st_size)
+    home.write("notes/b.md", "Another boiler")
+    until(lambda: not home.client.sync().problems and "Rebuilding the cache" in home.paths.log.read_text())
+    assert len(home.client.search("boiler").hits) == 2
+
+
+def test_a_zone_of_the_machine_that_has_no_name_is_asked_for_and_then_ignored(home):
+    home.env["TZ"] = "CET-1CEST"
+    home.paths.settings.write_text('[model]\nprovider = "none"')
+    assert "Put timezone" in home.json("jobs", status=1)["error"]["message"]
+    for zone in ("Europe/Berlin", "Asia/Shanghai"):
+        home.configure(timezone=zone)
+        assert home.client.status().timezone == zone
