@@ -2,11 +2,16 @@
 
 import asyncio
 import json
+import shlex
+import sys
 import time
 from collections.abc import Callable, Iterator
 from datetime import timedelta
+from fnmatch import fnmatchcase
+from importlib.util import find_spec
 from typing import Any
 
+from reach_connectors.notes.folders import list_notes
 from reach_daemon.admin import service
 from reach_daemon.admin.trial import listed, try_calendar
 from reach_daemon.config.loading import load_settings
@@ -17,13 +22,18 @@ from reach_daemon.models.access import ModelAccess
 from reach_daemon.models.ollama import SUGGESTED
 from reach_daemon.models.protocol import USUAL_WINDOW, Line, Prompt
 from reach_daemon.paths import Home
+from reach_daemon.routines.notifying.channels import channels_of
 from reach_daemon.sdk import Client, launch
 from reach_daemon.store.schema import Unusable, usable_version
 from reach_daemon.wire.base import Problem
 from reach_daemon.wire.calls import ToolInfo
 from reach_daemon.wire.care import Check
+from reach_daemon.wire.runs import SETTINGS_WAIT
 
 LATE = timedelta(minutes=5)
+MANY_NOTES, MUCH_TEXT = 20_000, 30_000_000
+"""From either, Whoosh takes minutes to build an index, and a search is slow enough to notice."""
+RESTART = "Run `reach daemon stop`, then check again."
 QUERY = {"type": "object", "properties": {"query": {"type": "string"}}, "required": ["query"]}
 SEARCH = ToolInfo(name="search_notes", description="Search the notes.", level="read", parameters=QUERY)
 GUIDED_CALL = {
@@ -51,7 +61,11 @@ def examine(client: Client) -> Iterator[Check]:
         yield from _guarded("audit", lambda: _audit(client))
         yield from _guarded("sources", lambda: _sources(client, settings))
         yield from _guarded("index", lambda: _index(client, settings))
-        yield from _guarded("scheduler", lambda: _scheduler(client))
+        yield from _guarded("tools", lambda: _tools(client))
+        yield from _guarded("rules", lambda: _rules(client, settings))
+        yield from _guarded("scheduler", lambda: _scheduler(client, settings))
+        yield from _guarded("notify", lambda: _notifications(client, settings))
+        yield from _guarded("service", lambda: _service(client))
     yield asyncio.run(check_model(settings.model))
 
 
@@ -59,7 +73,9 @@ def _guarded(name: str, check: Callable[[], Iterator[Check]]) -> Iterator[Check]
     try:
         yield from check()
     except ReachError as error:
-        yield _fault(name, str(error), "" if "`" in str(error) else "Run `reach daemon stop`, then check again.")
+        cause, stop, advice = str(error).rpartition(". ")
+        told = cause and "`" in advice  # its last sentence names a command
+        yield _fault(name, cause + stop.strip(), advice) if told else _fault(name, str(error), RESTART)
 
 
 def _settings(home: Home, settings: Settings) -> Check:
@@ -85,7 +101,9 @@ def _database(home: Home) -> Iterator[Check]:
 def _daemon(client: Client) -> Iterator[Check]:
     status = client.status()
     yield _ok("daemon", f"Reach {status.version} runs as process {status.pid}; its log is {client.home.log}")
-    if client.settings_problem:
+    if client.settings_problem == SETTINGS_WAIT:
+        yield _warning("settings", "The daemon still has the earlier settings.", SETTINGS_WAIT)
+    elif client.settings_problem:
         yield _fault("settings", client.settings_problem, "Edit the file; the last good settings stay in force.")
 
 
@@ -129,10 +147,38 @@ def _readable(kind: str, name: str, problems: list[Problem]) -> Check:
 
 def _index(client: Client, settings: Settings) -> Iterator[Check]:
     client.search("reach", 1)
-    yield _ok("index", f"current, and it answers ({settings.search.engine})" if settings.notes else "no notes to index")
+    folders, engine = [notes.path for notes in settings.notes], settings.search.engine
+    sizes = [note.size for folder in folders for note in list_notes(folder, "", folders).files.values()]
+    found = f"{len(sizes):,} notes, {sum(sizes) / 1e6:,.1f} MB"
+    install = "" if find_spec("tantivy") else f"Run `{shlex.quote(sys.executable)} -m pip install tantivy`. "
+    if engine == "tantivy" and install:
+        yield _warning("index", "tantivy is not installed, so Whoosh is used.", f"{install}{RESTART}")
+    elif engine == "whoosh" and (len(sizes) >= MANY_NOTES or sum(sizes) >= MUCH_TEXT):
+        yield _warning(
+            "index", f"{found}, which is slow on Whoosh.", f'{install}Set engine = "tantivy" under [search].'
+        )
+    else:
+        switch = f"; tantivy pays from {MANY_NOTES:,} notes or {MUCH_TEXT // 10**6} MB" * (engine == "whoosh")
+        yield _ok("index", f"{found}, current on {engine}{switch}" if folders else "no notes to index")
 
 
-def _scheduler(client: Client) -> Iterator[Check]:
+def _tools(client: Client) -> Iterator[Check]:
+    found = client.check_tools()
+    for problem in found.problems:
+        yield _fault("tools", f"{problem.source}: {problem.message}", "Mend or remove it. The other tools still work.")
+    if found.checked:
+        yield _ok("tools", f"{found.checked} of your own loaded")
+
+
+def _rules(client: Client, settings: Settings) -> Iterator[Check]:
+    covered = [tool.name for tool in client.tools().tools if tool.level == "write"]
+    for number, rule in enumerate(settings.rules, 1):
+        if not any(fnmatchcase(name, rule.tool) for name in covered):
+            fix = f"Name one of the tools that a rule can cover: {', '.join(covered)}."
+            yield _warning("rules", f'Rule {number}, for "{rule.tool}", lets nothing through.', fix)
+
+
+def _scheduler(client: Client, settings: Settings) -> Iterator[Check]:
     jobs, now = [job for job in client.jobs().jobs if not job.paused], client.status().now
     coming = sorted((job.next, job.name) for job in jobs if job.next)
     if coming and now and coming[0][0] < now - LATE:
@@ -143,12 +189,25 @@ def _scheduler(client: Client) -> Iterator[Check]:
         if job.last and job.last.status == "failed":
             fix = f"Remove the cause, then try it with `reach jobs run {job.name}`."
             yield _warning("scheduler", f"{job.name} failed last time: {job.last.output}", fix)
-    stuck = {sent.channel: sent.error for sent in client.notifications().notifications if sent.status != "sent"}
-    for channel, error in stuck.items():
-        if error:
-            yield _warning(
-                "notify", f"{channel}: {error}", "Check the channel; `reach notifications` shows what waits."
-            )
+        elif job.kind == "settings" and not (job.next or job.last):
+            yield _warning("scheduler", f"{job.name} will never run: its time has passed.", "Give it another `when`.")
+    known = {tool.name for tool in client.tools().tools}
+    for written in settings.jobs:
+        if unknown := ", ".join(name for name in written.tools or () if name not in known):
+            yield _fault("scheduler", f"{written.name} names no such tool: {unknown}.", "`reach tools` lists them.")
+
+
+def _notifications(client: Client, settings: Settings) -> Iterator[Check]:
+    """What became of the last one that was tried, in each place that the settings still name."""
+    tried = [each for each in client.notifications().notifications if each.attempts]
+    for channel in channels_of(settings.notifications, Secrets()):
+        last = next((each for each in tried if each.channel == channel.name), None)
+        if last and last.error:
+            fix = "Correct it under [notifications]; `reach notifications` shows what waits."
+            yield _warning("notify", f"{channel.name}: {last.error}", fix)
+
+
+def _service(client: Client) -> Iterator[Check]:
     if (path := service.define(client.home).path).exists():
         yield _ok("service", str(path))
     else:

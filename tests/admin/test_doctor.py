@@ -1,9 +1,11 @@
 import pytest
 
+from reach_daemon.admin import doctor
 from reach_daemon.admin.doctor import check_model, examine
 from reach_daemon.config.settings import ModelSettings
 from reach_daemon.sdk import Client
 from tests.support.dav import PASSWORD
+from tests.support.home import until
 from tests.support.model import Refusal, ScriptedModel, call
 
 BROKEN_EVENT = "BEGIN:VCALENDAR\nBEGIN:VEVENT\nUID:odd\nDTSTART:soon\nEND:VEVENT\nEND:VCALENDAR\n"
@@ -38,6 +40,27 @@ def test_each_source_is_judged_alone_and_each_fault_has_a_fix(home, dav):
     assert report["error"]["message"] == "Needs fixing: calendar, notes."
 
 
+def test_it_says_when_to_switch_to_tantivy(home, monkeypatch):
+    home.configure('[[notes]]\npath = "notes"')
+    home.write("notes/a.md", "A note")
+    assert checks(home)["index"].status == "ok"
+    monkeypatch.setattr(doctor, "MANY_NOTES", 2)
+    home.write("notes/b.md", "Another")
+    index = checks(home)["index"]
+    assert (index.status, index.fix) == ("warning", 'Set engine = "tantivy" under [search].')
+
+
+def test_jobs_that_cannot_run_are_named_and_a_channel_only_while_it_is_in_use(home):
+    job = '[[jobs]]\nname = "old"\nwhen = "2020-01-01T09:00"\nprompt = "Hi"\ntools = ["list_todo"]\n'
+    home.configure(job + '[notifications]\ndesktop = false\nurls = ["env:REACH_UNSET"]')
+    home.client.run_job("briefing")
+    until(lambda: home.client.notifications().notifications[0].attempts)
+    said = " ".join(check["message"] for check in home.json("doctor", status=1)["checks"])
+    assert all(words in said for words in ("old will never run", "no such tool: list_todo", "REACH_UNSET"))
+    home.configure("[notifications]\ndesktop = false")
+    assert "notify" not in checks(home)
+
+
 @pytest.mark.parametrize(
     ("file", "content", "name", "advice"),
     [
@@ -48,7 +71,7 @@ def test_each_source_is_judged_alone_and_each_fault_has_a_fix(home, dav):
 def test_what_keeps_the_daemon_from_starting_is_found_without_it(home, file, content, name, advice):
     home.write(file, content)
     fault = checks(home)[name]
-    assert (fault.status, advice in fault.message) == ("fault", True)
+    assert fault.status == "fault" and fault.fix and advice in fault.message + fault.fix
     assert home.pid is None
 
 
@@ -68,3 +91,8 @@ async def test_the_model_is_asked_for_a_tool_call(server, reply, status, said):
         check = await check_model(ModelSettings(url=model.url))
     assert check.status == status
     assert said in f"{check.message} {check.fix}"
+
+
+def test_it_warns_of_a_rule_that_covers_no_tool(home):
+    home.configure('[[rules]]\ntool = "add_*"\n[[rules]]\ntool = "add_tood"')
+    assert checks(home)["rules"].message == 'Rule 2, for "add_tood", lets nothing through.'

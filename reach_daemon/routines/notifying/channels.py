@@ -11,6 +11,7 @@ from collections.abc import Sequence
 from typing import Protocol
 
 from reach_daemon.config.secrets import Secrets
+from reach_daemon.config.settings import NotificationSettings
 from reach_daemon.errors import NotFound, Unavailable
 from reach_daemon.routines.notifying import courier
 
@@ -64,6 +65,11 @@ class Address:
             raise Unavailable("Apprise cannot read this address. A plain webhook starts with json:// or jsons://.")
         if status:
             raise Unavailable("The service could not be reached, or refused it.")
+
+
+def channels_of(settings: NotificationSettings, secrets: Secrets) -> list[Channel]:
+    desktop: list[Channel] = [Desktop()] if settings.desktop else []
+    return [*desktop, *(Address(url, secrets) for url in settings.urls)]
 
 
 async def _run(command: Sequence[str], stdin: bytes = b"") -> int | None:

@@ -13,7 +13,7 @@ from reach_daemon.config.secrets import Secrets
 from reach_daemon.config.settings import NotificationSettings
 from reach_daemon.errors import NotFound
 from reach_daemon.gateway.failures import as_reach_error
-from reach_daemon.routines.notifying.channels import Address, Channel, Desktop
+from reach_daemon.routines.notifying.channels import Channel, channels_of
 from reach_daemon.store.outbox import OutboxStore
 from reach_daemon.wire.runs import Notification
 from reach_schedules.driver import Driver
@@ -36,8 +36,7 @@ class Outbox:
         self._settings = settings
         self._store = store
         self._clock = clock
-        channels: list[Channel] = [Desktop()] if settings.desktop else []
-        channels += [Address(url, secrets) for url in settings.urls]
+        channels = channels_of(settings, secrets)
         self._drivers = {channel.name: Driver(partial(self._check, channel)) for channel in channels}
 
     async def post(self, title: str, body: str, urgent: bool = False) -> None:
