@@ -16,6 +16,7 @@ lint: .venv-dev/ready
 	.venv-dev/bin/lint-imports
 
 .venv/ready: pyproject.toml constraints.txt
+	@echo 'Installing into .venv, which takes a minute or two.'
 	$(PYTHON) -m venv .venv
 	.venv/bin/python $(INSTALL) --editable .
 	touch $@

@@ -17,11 +17,11 @@ CALENDAR, SETTINGS = "calendar", "reach.toml"
 
 
 def back_up(home: Home, target: Path | None = None) -> Backup:
-    """Into a new file, or with a dated name into a folder. The daemon may go on running."""
+    """Into a new file, or with a dated name into a folder, which a name with no suffix is. The daemon may run on."""
     if not home.records.exists():
         raise NotFound(f"There is nothing to back up yet: {home.records} does not exist.")
     target = (target or dated(home.backups, "reach")).expanduser().absolute()
-    if target.is_dir():
+    if target.is_dir() or not (target.suffix or target.exists()):
         target = dated(target, "reach")
     if target.exists():
         raise InvalidArguments(f"{target} exists, and a backup never replaces a file. Name another, or a folder.")
@@ -33,6 +33,9 @@ def back_up(home: Home, target: Path | None = None) -> Backup:
 def restore(home: Home, source: Path) -> Backup:
     """Check the backup, stop the daemon, keep what is there now, and swap. Settings are restored only if missing."""
     source = source.expanduser().absolute()
+    if source.is_dir():
+        newest = max(source.glob("reach-*.zip"), default=None)
+        raise InvalidArguments(f"{source} is a folder. Name one backup{f', such as {newest}' if newest else ''}.")
     home.prepare()
     with tempfile.TemporaryDirectory(prefix=".restore-", dir=home.data) as scratch:
         folder = Path(scratch)

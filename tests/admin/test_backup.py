@@ -102,3 +102,10 @@ def test_a_bad_backup_changes_nothing(idle, spoil, cause):
     with pytest.raises(ReachError, match=cause):
         restore(idle, backup)
     assert idle.records.read_bytes() == before
+
+
+def test_a_folder_that_is_not_there_yet_is_made_and_a_restore_names_its_newest(idle, tmp_path):
+    first, second = (Path(back_up(idle, tmp_path / "Backups").path) for _ in range(2))
+    assert first != second and first.parent == second.parent == tmp_path / "Backups"
+    with pytest.raises(ReachError, match=second.name):
+        restore(idle, first.parent)

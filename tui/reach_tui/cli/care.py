@@ -69,7 +69,7 @@ def uninstall(as_json: Json = False) -> None:
 @app.command(epilog=examples("reach backup", "reach backup ~/Backups", "reach backup reach.zip"))
 def backup(
     target: Annotated[
-        Path | None, typer.Argument(metavar="PATH", help="A new file, or a folder. Else backups/ in the data folder.")
+        Path | None, typer.Argument(metavar="PATH", help="A new .zip, or a folder. Else backups/ in the data folder.")
     ] = None,
     as_json: Json = False,
 ) -> None:

@@ -1,5 +1,6 @@
 """The questions of `reach init`. An answer that fails its test is asked for again."""
 
+import re
 from collections.abc import Callable
 from pathlib import Path
 
@@ -83,6 +84,8 @@ class Interview:
             try:
                 return self._try(entry, password or None)
             except ReachError as error:
+                if not re.search("password|secret|keyring|was not set", str(error)):  # the address is at fault
+                    raise
                 warn(str(error))
             if not (password := _ask("Password again, or Enter for another address", hidden=True)):
                 raise ReachError("That calendar is left out.")
