@@ -142,8 +142,19 @@ class AgentJobs:
             job.prompt, caller, last_result=turn.last_result, steps=job.steps, seconds=job.minutes * 60
         )
         results = [entry.result for entry in await self._chat.conversations.of_run(turn.run) if entry.result]
-        nothing = all(map(_empty, results)) if results else bool(NOTHING.fullmatch(answer.answer))
+        repeats = await self._withdraw_repeats(job.name, turn.run)
+        news = [result for result in results if not (_empty(result) or result.proposal_id in repeats)]
+        nothing = not news if results else bool(NOTHING.fullmatch(answer.answer))
         return Report(answer.answer, quiet=nothing or answer.status == "cancelled", status=answer.status)
+
+    async def _withdraw_repeats(self, name: str, run: str) -> set[str]:
+        """What an earlier run proposed, and still waits, must not fill the inbox once for each run."""
+        waiting = await self._gateway.ledger.proposals.open_by(name)
+        earlier = {(each.tool, each.plan.summary, each.plan.after) for each in waiting if each.run != run}
+        repeats = {e.id for e in waiting if e.run == run and (e.tool, e.plan.summary, e.plan.after) in earlier}
+        for proposal in repeats:
+            await self._gateway.inbox.withdraw(proposal)
+        return repeats
 
     async def _read(self, name: str) -> str | None:
         return (await self._store.definitions()).get(name)

@@ -85,6 +85,17 @@ async def test_what_a_job_writes_waits_in_the_inbox(home, model):
         await eventually(lambda: app.runs.get(run.id), lambda found: found.status == "done")
 
 
+async def test_what_still_waits_from_an_earlier_run_is_not_proposed_or_told_again(home, model):
+    furnish(home, model.toml + job("Add a todo to water the plants"))
+    async with opened(home) as app:
+        runs = []
+        for _ in range(2):
+            model.replies = [call("add_todo", title="water the plants")]
+            runs.append(await app.unattended.jobs.run_now("check"))
+        assert [proposal.run for proposal in await app.inbox.listed()] == [runs[0].id]
+        assert len(await app.unattended.outbox.recent()) == 1
+
+
 @pytest.mark.parametrize(
     ("keys", "wanted"),
     [
