@@ -9,7 +9,7 @@ from reach_daemon.config.settings import JobSettings
 from reach_daemon.routines.unattended import Unattended
 from reach_daemon.store.runs import RunStore
 from reach_daemon.wire.base import Shape
-from reach_daemon.wire.runs import Job, Jobs, Notifications, Reminder, Reminders, Runs, Times
+from reach_daemon.wire.runs import Job, Jobs, Notifications, Reminder, Reminders, Run, Runs, Times
 
 
 class NewJob(JobSettings):
@@ -51,6 +51,10 @@ def routes(unattended: Unattended, runs: RunStore) -> list[Route]:
             await jobs.get(name)  # a mistyped name must not read as a job that never ran
         return Runs(runs=found)
 
+    async def show_run(_: Request, id: str) -> Run:
+        begun = await runs.ids_beginning(id)
+        return await runs.get(begun[0] if len(begun) == 1 else id)
+
     async def list_reminders(_: Request) -> Reminders:
         return Reminders(reminders=await reminders.listed())
 
@@ -69,7 +73,7 @@ def routes(unattended: Unattended, runs: RunStore) -> list[Route]:
         route("DELETE", "/jobs/{name:path}", lambda _, name: agent_jobs.remove(name)),
         route("GET", "/schedule", preview),
         route("GET", "/runs", list_runs),
-        route("GET", "/runs/{id}", lambda _, id: runs.get(id)),
+        route("GET", "/runs/{id}", show_run),
         route("GET", "/reminders", list_reminders),
         route("POST", "/reminders/{which:path}/snooze", snooze),
         route("DELETE", "/reminders/{which:path}", lambda _, which: reminders.cancel(which)),

@@ -26,6 +26,7 @@ from reach_schedules.reading import read_moment
 SOURCE = "reminders:all"
 SHOWN_AFTER_RINGING = timedelta(days=7)
 LATE_SECONDS = 120
+SHORTEST_ID = 4  # a shorter beginning of one may be meant as a word
 
 
 class Remind(Arguments):
@@ -97,7 +98,9 @@ class Reminders:
         return due
 
     async def _find(self, which: str) -> Reminder:
-        return await self._store.get(which) or pick(await self.listed(), which, "reminder", _described)
+        listed = await self.listed()
+        begun = [each for each in listed if len(which) >= SHORTEST_ID and each.id.startswith(which)]
+        return begun[0] if len(begun) == 1 else pick(listed, which, "reminder", _described)
 
     async def _read(self, key: str) -> str | None:
         reminder = await self._store.get(key)

@@ -7,6 +7,7 @@ from zoneinfo import ZoneInfo
 
 from reach_schedules.cron import parse_cron
 from reach_schedules.phrases import OpenMeaning, PhraseError, resolve_due, spell
+from reach_schedules.phrases.dates import days_of
 from reach_schedules.phrases.errors import within_calendar
 from reach_schedules.phrases.parts import DayPart
 from reach_schedules.phrases.said import hear
@@ -68,7 +69,9 @@ def _said(text: str, now: datetime, morning: time | None) -> datetime:
     if isinstance(when, datetime):
         return when
     if morning is not None:
-        part = hear(text, about_days=True).start.part
+        side = hear(text, about_days=True).start
+        part, first = side.part, (days_of(side, now.date()) or (when,))[0]
+        when = first if first > now.date() else when  # a deadline is the end of "next week", a reminder its start
         moment = datetime.combine(when, USUAL_TIMES.get(part, morning) if part else morning, now.tzinfo)
         if moment > now or when < now.date():
             return moment

@@ -61,6 +61,7 @@ def test_jobs_are_added_run_paused_and_removed_by_command(home):
     failed = home.json("jobs", "run", name, status=1)
     assert failed["status"] == "failed" and "model" in failed["error"]["message"]
     assert [run["id"] for run in home.json("runs", "--job", name)["runs"]] == [failed["id"]]
+    assert home.client.run(failed["id"][:5]).id == failed["id"]
     assert f"{name} failed" in home.run("notifications").stdout
 
     assert home.json("jobs", "remove", "inbox", status=1)["error"]["code"] == "not_allowed"
@@ -74,6 +75,8 @@ def test_jobs_are_added_run_paused_and_removed_by_command(home):
     home.client.approve(home.client.call("remind", {"text": "Call Ana", "when": "5pm"}).proposal_id)
     assert "Thu 11 Mar" in home.run("reminders", "snooze", "ana", "tomorrow").stdout
     assert "Call Ana" in home.run("reminders").stdout
+    short = home.client.reminders().reminders[0].id[:4]
+    assert home.client.snooze_reminder(short, "next week").due.isoformat() == "2027-03-15T09:00:00+01:00"
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,6 @@
 """The commands for reminders and notifications."""
 
+from datetime import datetime
 from textwrap import indent
 from typing import Annotated
 
@@ -60,12 +61,12 @@ def _draw_reminders(found: Reminders) -> None:
 
 def _draw_notifications(found: Notifications) -> None:
     """Oldest first, and each once, with what became of it in each place."""
-    fates: dict[tuple[str, str], list[str]] = {}
+    fates: dict[tuple[datetime, str, str], list[str]] = {}
     for each in reversed(found.notifications):
-        heading = f"{spell_moment(each.created)}  {one_line(each.title)}"
-        fates.setdefault((heading, each.body), []).append(f"{each.channel}: {each.status}. {each.error}".strip())
-    for (heading, body), places in fates.items():
-        say(heading, "bold")
+        fate = f"{each.channel}: {each.status}. {each.error}".strip()
+        fates.setdefault((each.created, each.title, each.body), []).append(fate)
+    for (created, title, body), places in fates.items():
+        say(f"{spell_moment(created)}  {one_line(title)}", "bold")
         say(indent(body, "  "))
         say(indent("\n".join(places), "  "), "dim")
     if not fates:
