@@ -48,7 +48,7 @@ async def _watch(folder: Path, watched: tuple[int, int], changed: Callable[[str]
         recursive=not FOLDER_BY_FOLDER,
         watch_filter=None,
         debounce=400,
-        step=100,
+        step=200,  # each step wakes a thread, idle or not
         rust_timeout=RETRY_SECONDS * 1000,
         yield_on_timeout=True,
         ignore_permission_denied=True,

@@ -26,6 +26,18 @@ GRACE_SECONDS = 5
 LOCK_TRIES = 25
 
 
+class _RestingServer(uvicorn.Server):
+    """Waits to be told to end, where uvicorn's own wakes ten times a second to look."""
+
+    def __init__(self, config: uvicorn.Config) -> None:
+        super().__init__(config)
+        self.ending = asyncio.Event()
+
+    async def main_loop(self) -> None:
+        await self.ending.wait()
+        self.should_exit = True
+
+
 def main(home: Home) -> int:
     """The exit status. What stops it from starting goes to standard error, where the starter reads it."""
     try:
@@ -61,9 +73,9 @@ async def _serve(home: Home) -> None:
     config = uvicorn.Config(
         host, lifespan="off", ws="none", log_config=None, access_log=False, timeout_graceful_shutdown=GRACE_SECONDS
     )
-    server = uvicorn.Server(config)
+    server = _RestingServer(config)
     for number in (signal.SIGTERM, signal.SIGINT):  # uvicorn raises the signal again, and the app must still close
-        asyncio.get_running_loop().add_signal_handler(number, setattr, server, "should_exit", True)
+        asyncio.get_running_loop().add_signal_handler(number, server.ending.set)
     async with host.running():
         with _listening(home) as listener:
             log.info("Started as process %d", os.getpid())
