@@ -4,12 +4,11 @@ import time
 from dataclasses import dataclass, field
 from typing import Any
 
-from reach_daemon.agent import catalog, evidence, rendering, timing
-from reach_daemon.agent.evidence import Passage
+from reach_daemon.agent import catalog, rendering, timing
 from reach_daemon.agent.exposure import exposed
 from reach_daemon.agent.focus import find_focus
 from reach_daemon.agent.grounding import Doubt, Grounding, part_of
-from reach_daemon.agent.request import Request, pattern
+from reach_daemon.agent.reading import Reading
 from reach_daemon.agent.styles import Style
 from reach_daemon.agent.turn import Parts, Turn, data_of
 from reach_daemon.agent.words import shared
@@ -22,9 +21,6 @@ from reach_daemon.wire.chat import Message
 from reach_daemon.wire.runs import RunStep
 
 MOST_CALLS = 25
-NOTES_READ = 3
-LINES_AROUND = 25
-TASKS = pattern(r"to.?dos?\b|task|due|deadline|done|finish|待办|任务|截止|[逾过到]期")
 
 
 @dataclass
@@ -107,41 +103,13 @@ class Calling:
             raise NotAllowed("You asked for no change, so I proposed none.")
 
     async def _followed_up(self, call: Call, result: Result) -> tuple[Call, Result]:
-        """The reads that a result plainly needs are made by code, which saves the model a step."""
-        data, question = result.data or {}, part_of(self._turn.request, call.arguments)
-        if (chosen := _only_fit(data.get("candidates", []), question)) and (key := _target_key(call)):
+        question = part_of(self._turn.request, call.arguments)
+        candidates = (result.data or {}).get("candidates", []) if result.error else []
+        if (key := _target_key(call)) and (chosen := _only_fit(candidates, question)):
             call = Call(call.name, {**call.arguments, key: chosen})
             return call, await self._call(call.name, call.arguments)
-        if call.name == "find_event" and not data.get("events") and self._style.guided:
-            call = Call("search_notes", {"query": question})
-            searched = await self._with_passages(await self._call(call.name, call.arguments), question)
-            return (call, searched) if (searched.data or {}).get("passages") else (Call("find_event"), result)
-        if call.name == "search_notes" and not result.error:
-            return call, await self._with_passages(result, call.arguments["query"])
-        day = call.arguments.get("when") or call.arguments.get("due")
-        about_the_day = call.name == "free_slots" or (call.name == "list_todos" and not TASKS.search(question))
-        if about_the_day and day and not result.error:
-            agenda = (await self._call("agenda", {"when": day})).data or {}
-            events = {key: agenda.get(key, []) for key in ("events", "conflicts")}
-            return call, result.model_copy(update={"data": data | events})
-        return call, result
-
-    async def _with_passages(self, result: Result, query: str) -> Result:
-        """A search with the lines around its best hits, and what the person has said on the matter."""
-        memory, question = self._parts.memory, self._turn.request.head
-        known = [*await memory.facts_for(question), *await memory.said(question)]
-        passages = [Passage(text=text) for text in known if text != question and not Request(text).orders]
-        hits = (result.data or {}).get("hits", [])[:NOTES_READ]
-        hits = [hit for hit in hits if hit["score"] * 2 >= hits[0]["score"]]
-        for rank, hit in enumerate(hits):
-            first = max(1, hit["line"] - LINES_AROUND)
-            note = (await self._call("read_note", {"path": hit["file"] or hit["path"], "line": first})).data or {}
-            lines = enumerate(note["text"].splitlines(), first) if "text" in note else [(hit["line"], hit["snippet"])]
-            near = [Passage(path=hit["path"], line=number, text=text) for number, text in lines if text.strip()]
-            share = (0.9 if len(hits) == 1 else 0.6) if rank == 0 else 0.15
-            passages += evidence.choose_lines(near[: 2 * LINES_AROUND], query, hit["line"], int(self._room * share))
-        data = (result.data or {}) | {"passages": [passage.as_json() for passage in passages]}
-        return result.model_copy(update={"data": data})
+        reading = Reading(self._call, self._parts.memory, question, self._room, one_shot=self._style.guided)
+        return await reading.completed(call, result)
 
     async def _record(self, asked: Call, call: Call, result: Result, seconds: float) -> Entry:
         turn, arguments = self._turn, call.arguments

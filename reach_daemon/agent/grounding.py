@@ -1,7 +1,7 @@
 """Checks a call's arguments against the request's own words, and mends those that the model made up."""
 
 import re
-from collections.abc import Awaitable, Callable
+from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from functools import partial
@@ -10,19 +10,18 @@ from typing import Any
 from reach_connectors.notes.words import WORD
 from reach_daemon.agent import timing
 from reach_daemon.agent.focus import Focus
+from reach_daemon.agent.reading import Look
 from reach_daemon.agent.request import Request, pattern, without_order
-from reach_daemon.agent.turn import Turn
+from reach_daemon.agent.turn import Turn, error_of
 from reach_daemon.agent.words import HAN, cover, numbers, shared, terms
 from reach_daemon.errors import Ambiguous, InvalidArguments, NotAllowed
 from reach_daemon.models.protocol import Call
 from reach_daemon.toolbox.events_wording import phrase_for
 from reach_daemon.toolbox.times import resolve_days, resolve_due, resolve_when
-from reach_daemon.wire.calls import Result
 from reach_daemon.wire.days import Event
 from reach_schedules.phrases import find_phrases
 
 Arguments = dict[str, Any]
-Look = Callable[[str, Arguments], Awaitable[Result]]
 
 POINTING = pattern(r"\b(?:it|that|this|them)\b|它|[那这][个条场]")
 ANOTHER = pattern(
@@ -170,8 +169,8 @@ class Grounding:
     def _words_for(self, call: Call) -> str:
         """The words that a call may draw on. An answer to Reach's question goes with the request that led to it."""
         request, previous = self.turn.request, self.turn.previous
-        asked = [entry for entry in previous if entry.result and entry.result.error and entry.tool == call.name]
-        if asked and not request.orders and not request.asks and asked[-1].result.error.code == "ambiguous":  # type: ignore[union-attr]
+        asked = [entry for entry in previous if entry.tool == call.name and error_of(entry) == "ambiguous"]
+        if asked and not request.orders and not request.asks:
             return f"{part_of(Request(previous[0].text), asked[-1].asked)} {request.head}"
         return request.head if len(request.parts) == 1 else part_of(request, call.arguments)
 

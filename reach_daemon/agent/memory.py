@@ -2,12 +2,14 @@
 
 import asyncio
 
+from reach_daemon.agent.catalog import OCCASIONAL
 from reach_daemon.agent.request import Request
 from reach_daemon.agent.words import cover, shared, terms
 from reach_daemon.models import tokens
 from reach_daemon.store.conversations import ConversationStore
 from reach_daemon.store.facts import FactStore
 
+REMEMBERING = OCCASIONAL["remember"].cue
 RECALLED = 3
 RECALLED_TOKENS = 80
 
@@ -27,11 +29,11 @@ class Memory:
     async def said(self, question: str) -> list[str]:
         """Statements of the person's, in any conversation, that hold at least half of a question's words.
 
-        An order is left out, so a fact that was remembered and then forgotten does not come back.
+        A request to remember is left out, or a fact that was forgotten would come back.
         """
         found = [Request(entry.text) for entry in await self._conversations.said(question, 50)]
-        stated = [each.head for each in found if not each.only_asks and "remember" not in each.head.lower()]
-        fitting = [text for text in dict.fromkeys(stated) if "记住" not in text and cover(question, text) >= 0.5]
+        stated = [each.head for each in found if not (each.asks or each.orders or REMEMBERING.search(each.head))]
+        fitting = [text for text in dict.fromkeys(stated) if cover(question, text) >= 0.5]
         fitting.sort(key=lambda text: len(shared(question, text)), reverse=True)
         return [tokens.clip(text, RECALLED_TOKENS) for text in fitting[:RECALLED]]
 

@@ -1,8 +1,8 @@
 """What the person is told. Code states what was found and done; the model's words are added only where they hold."""
 
 from reach_daemon.agent import evidence, rendering
-from reach_daemon.agent.turn import Ending, Turn, data_of, has_read, has_written
-from reach_daemon.agent.words import numbers
+from reach_daemon.agent.turn import Ending, Turn, data_of, error_of, has_read, has_written
+from reach_daemon.agent.words import numbers, shared
 from reach_daemon.models import tokens
 from reach_daemon.store.conversations import Entry
 from reach_daemon.wire.calls import Proposal
@@ -31,7 +31,7 @@ def ending(turn: Turn, prose: str, gave_up: str = "") -> Ending:
     prose = "" if errors or writes or gave_up else prose
     found, citations = _findings(turn, prose) if turn.request.asks or not writes else ([], [])
     lines = [*found, *map(_change, writes), *dict.fromkeys(entry.text for entry in errors), gave_up]
-    questions_only = errors and all(entry.result and entry.result.error.code == "ambiguous" for entry in errors)  # type: ignore[union-attr]
+    questions_only = {error_of(entry) for entry in errors} == {"ambiguous"}
     if not writes and not questions_only and (errors or gave_up or turn.request.orders) and not turn.request.only_asks:
         lines.append(NOTHING_CHANGED)
     text = "\n".join(filter(None, lines))
@@ -40,19 +40,17 @@ def ending(turn: Turn, prose: str, gave_up: str = "") -> Ending:
 
 def _standing_errors(calls: list[Entry]) -> list[Entry]:
     """The failures that no later call made good."""
-    standing: list[Entry] = []
-    for entry in calls:
-        if entry.result and entry.result.error:
-            standing.append(entry)
-        else:
-            standing = [failed for failed in standing if failed.tool != entry.tool and not _slip(failed)]
-    return standing
+    return [
+        failed
+        for index, failed in enumerate(calls)
+        if error_of(failed) and not any(_makes_good(later, failed) for later in calls[index + 1 :])
+    ]
 
 
-def _slip(entry: Entry) -> bool:
-    """The model's own mistake, which says nothing about the person's data."""
-    error = entry.result and entry.result.error
-    return bool(error and (error.code == "unknown_tool" or "tools" in data_of(entry)))
+def _makes_good(later: Entry, failed: Entry) -> bool:
+    slip = error_of(failed) == "unknown_tool" or "tools" in data_of(failed) or not failed.asked
+    first, second = (" ".join(map(str, entry.asked.values())) for entry in (failed, later))
+    return not error_of(later) and (slip or (later.tool == failed.tool and bool(shared(first, second))))
 
 
 def _findings(turn: Turn, prose: str) -> tuple[list[str], list[Citation]]:
@@ -66,9 +64,8 @@ def _findings(turn: Turn, prose: str) -> tuple[list[str], list[Citation]]:
         text, citations = evidence.answer_from(passages, turn.request.head, prose)
         return [*lists, text], citations
     if not lists and not others:
-        return [evidence.NOT_IN_NOTES, *(entry.text for entry in reads if entry.text != "No note matches.")] * bool(
-            reads
-        ), []
+        caveats = [entry.text for entry in reads if data_of(entry).get("problems") or "reach.toml" in entry.text]
+        return [evidence.NOT_IN_NOTES, *caveats] if reads else [], []
     known = f"{turn.text} {turn.material} {turn.last_result}"
     true = prose if numbers(prose) <= numbers(known) and not evidence.claims_action(prose) else ""
     return [true, *lists, *([] if true else map(_listed, others))], []

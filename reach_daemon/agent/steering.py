@@ -7,7 +7,7 @@ from reach_daemon.agent.calling import Step
 from reach_daemon.agent.grounding import part_of
 from reach_daemon.agent.request import Request
 from reach_daemon.agent.styles import Style
-from reach_daemon.agent.turn import Turn, data_of, has_read, has_written
+from reach_daemon.agent.turn import Turn, data_of, error_of, has_read, has_written
 from reach_daemon.store.conversations import Entry
 
 REPLY, READ_MORE = catalog.REPLY.name, catalog.READ_MORE.name
@@ -41,7 +41,7 @@ class Steering:
 
     def after(self, step: Step) -> Verdict:
         """A native model ends its turn by itself. A guided one is asked again only for what is still open."""
-        codes = [entry.result.error.code for entry in step.entries if entry.result and entry.result.error]
+        codes = list(filter(None, map(error_of, step.entries)))
         if any(code in FINAL for code in codes):
             return Verdict(finished=True)
         if any(entry.result and entry.result.job_id for entry in step.entries):

@@ -110,7 +110,15 @@ def has_read(entry: Entry) -> bool:
 def has_written(entry: Entry) -> bool:
     """Proposed, started as a job, or kept in memory."""
     result = entry.result
-    return bool(result and not result.error and (result.proposal_id or result.job_id or entry.tool == "remember"))
+    by_agent = (entry.tool or "").startswith("ask_") and data_of(entry).get("proposals")
+    return bool(
+        result and not result.error and (result.proposal_id or result.job_id or by_agent or entry.tool == "remember")
+    )
+
+
+def error_of(entry: Entry) -> str:
+    """The code of a failed call, or ""."""
+    return entry.result.error.code if entry.result and entry.result.error else ""
 
 
 def data_of(entry: Entry) -> dict[str, Any]:

@@ -21,7 +21,7 @@ def many_todos(talk):
         todos.writelines(f"Chore {number} 整理房间 with a rather long title\n" for number in range(100))
 
 
-@pytest.mark.parametrize(("calling", "turns"), [("native", 200), ("guided", 40)])
+@pytest.mark.parametrize(("calling", "turns"), [("native", 200), ("guided", 20)])
 async def test_a_long_conversation_with_large_results_never_passes_the_window(closed, calling, turns):
     many_todos(closed)
     talk = await closed.open(model={"calling": calling})

@@ -97,3 +97,23 @@ async def test_a_time_that_the_model_read_in_a_result_stands(talk):
     replies = call("free_slots", when="thursday"), call("add_event", title="focus", when="2027-03-11T12:30")
     await talk.ask("book focus in the first long gap on thursday", *replies)
     assert await talk.waiting() == ['Add "focus" on Thursday 11 March 2027, 12:30–13:30']
+
+
+async def test_a_cancellation_that_nobody_asked_for_is_put_to_the_model_again(small):
+    replies = guided(call("cancel_event", event="haircut")), guided(call("move_event", event="haircut", when="6"))
+    await small.ask("the haircut should be at 6", *replies)
+    assert await small.waiting() == ['Move "Haircut" to Tuesday 16 March 2027, 18:00–18:45']
+
+
+async def test_one_failure_of_two_is_told(small):
+    both = guided(call("cancel_event", event="cello"), call("cancel_event", event="haircut"))
+    answer = await small.ask("cancel cello and the haircut", both)
+    assert (len(answer.proposals), 'No event matches "cello".' in answer.answer) == (1, True)
+
+
+async def test_a_todo_that_stands_for_action_items_becomes_each_of_ones_own(closed):
+    minutes = "# Roof meeting\n\n## Action items\n- Me: call the roofer by Friday\n- Bo: pay the deposit\n"
+    (closed.world / "notes" / "meetings" / "2027-03-02-roof.md").write_text(minutes)
+    talk = await closed.open(notes=True, model={"calling": "guided"})
+    await talk.ask("add the action items of the roof meeting as todos", guided(call("add_todo", title="action items")))
+    assert await talk.waiting() == ['Add the todo "call the roofer", due Friday 5 March 2027']
