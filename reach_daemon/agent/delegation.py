@@ -56,9 +56,7 @@ class Agents:
             await self._runs.set_status(run.id, "failed", str(as_reach_error(error)))
             raise
         await self._runs.set_status(run.id, answer.status, answer.answer)
-        summary = f"{profile.name} answered."
-        if answer.proposals:
-            summary = f"{profile.name} answered, and proposed {', '.join(answer.proposals)}."
+        summary = f"{profile.name}: {answer.answer}" if answer.proposals else f"{profile.name} answered."
         return Reading(summary, {"answer": answer.answer, "proposals": answer.proposals, "run": run.id})
 
     def _delegate(self, caller: Caller, profile: Profile) -> Caller:

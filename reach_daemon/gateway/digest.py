@@ -19,8 +19,8 @@ LABEL = re.compile(r"(?i:(?:^|[_ -])(?:id|no|code|zip|year|time|timestamp|ts|at)
 
 
 def shaped(result: Result) -> Result:
-    """The result with its data digested. A proposal or an error stays as it is."""
-    if result.status != "ok" or result.proposal_id or not result.data:
+    """The result with its data digested. A built-in tool keeps its own limits, and a proposal stays whole."""
+    if result.status != "ok" or result.proposal_id or not result.data or result.version is None:
         return result
     data = digest(result.data)
     return result.model_copy(update={"data": data, "truncated": result.truncated or data != result.data})

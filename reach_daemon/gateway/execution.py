@@ -96,13 +96,20 @@ def seconds_of(traits: Traits) -> float:
 async def _in_time(name: str, traits: Traits, attempt: Attempt[T]) -> T:
     seconds = seconds_of(traits)
     try:
-        async with asyncio.timeout(seconds):
-            return await (_retried(attempt, traits.retries, seconds) if traits.idempotent else attempt())
+        async with asyncio.timeout(seconds) as limit:
+            try:
+                return await attempt()
+            except PASSING as error:
+                if not traits.idempotent:
+                    raise
+                left = (limit.when() or 0) - asyncio.get_running_loop().time()
+                return await _retried(attempt, error, traits.retries, left)
     except TimeoutError:
         raise Overdue(f"{name} gave no answer in {seconds:g} s") from None
 
 
-async def _retried(attempt: Attempt[T], retries: int, seconds: float) -> T:
+async def _retried(attempt: Attempt[T], first: Exception, retries: int, seconds: float) -> T:
+    """Takes over once the first attempt has failed, so that a call that works pays nothing for retries."""
     import tenacity
 
     backoff, errors = tenacity.wait_random_exponential(FIRST_PAUSE, max=10), list[BaseException]()
@@ -114,6 +121,8 @@ async def _retried(attempt: Attempt[T], retries: int, seconds: float) -> T:
         return _asked(error) + backoff(state)
 
     async def once() -> T:
+        if not errors:
+            raise first
         return await attempt()
 
     stop = tenacity.stop_after_attempt(retries + 1) | tenacity.stop_before_delay(seconds)

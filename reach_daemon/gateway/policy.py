@@ -58,7 +58,7 @@ class Policy:
             name: identity[part]
             for table in tables
             for name, part in table.items()
-            if name in schema_of(tool.parameters)["properties"]
+            if name in schema_of(tool)["properties"]
         }
 
     def spend(self, tool: Tool, caller: Caller) -> None:

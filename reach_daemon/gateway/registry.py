@@ -70,8 +70,8 @@ class Registry:
             return f'"{name}" cannot name a tool. Use up to 64 plain letters, digits and underscores.'
         if name in self.versions or name in RESERVED or (siblings and not _on_trial(tool)):
             return f"Another tool is called {name}. Rename one, or give a new version of a read a share or a shadow."
-        if isinstance(tool, WriteTool) and (_on_trial(tool) or traits.fallback or traits.cache):
-            return f"{name} writes, so it can have no share, shadow, fallback or cache."
+        if isinstance(tool, WriteTool) and _on_trial(tool):
+            return f"{name} writes, so it can have no share or shadow."
         if _on_trial(tool) and not (siblings and isinstance(siblings[0], ReadTool)):
             return f"{name} has a share or a shadow, and there is no other version of that read beside it."
         if traits.version in (traits_of(each).version for each in siblings):
@@ -80,7 +80,7 @@ class Registry:
             return f"The shares of {name} add up to more than 1."
         try:
             checker(traits.returns) if traits.returns else None
-            unknown = traits.bind.keys() - schema_of(tool.parameters)["properties"].keys()
+            unknown = traits.bind.keys() - schema_of(tool)["properties"].keys()
         except (ReachError, TypeError, RuntimeError) as error:  # the last two are pydantic's, for a type with no schema
             return f"{name}: {error}"
         return f"{name} binds {min(unknown)}, which is not one of its parameters." if unknown else None
@@ -105,7 +105,7 @@ def validate(tool: Tool, arguments: dict[str, Any], bound: dict[str, Any] | None
 
 
 def described(tool: Tool, hidden: Collection[str] = ()) -> ToolInfo:
-    schema = schema_of(tool.parameters)
+    schema = schema_of(tool)
     if hidden:
         properties = {name: part for name, part in schema["properties"].items() if name not in hidden}
         required = [name for name in schema.get("required", ()) if name not in hidden]
@@ -119,9 +119,14 @@ def described(tool: Tool, hidden: Collection[str] = ()) -> ToolInfo:
     )
 
 
-@lru_cache(maxsize=2000)
-def schema_of(parameters: type[Arguments]) -> dict[str, Any]:
+def schema_of(tool: Tool) -> dict[str, Any]:
     """Without the titles that pydantic makes up, which only cost a model tokens. It is shared: do not change it."""
+    parameters: Any = tool.parameters
+    return _schema(parameters)
+
+
+@lru_cache(maxsize=2000)
+def _schema(parameters: type[Arguments]) -> dict[str, Any]:
     schema = parameters.model_json_schema()
     schema["properties"] = {
         name: {} if part is True else part for name, part in schema["properties"].items() if part is not False

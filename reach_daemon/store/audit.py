@@ -89,7 +89,7 @@ class AuditLog:
         found, since = list[Timing](), self._clock.now().timestamp() - days * 86400
         for last in range(self._head.id, max(self._head.id - limit, 0), -PAGE):
             rows = await self._database.fetch(
-                """SELECT what, outcome, duration_ms, proposal_id, json_extract(coalesce(detail, '{}'),
+                """SELECT what, outcome, duration_ms, proposal_id, json_extract(iif(json_valid(detail), detail, '{}'),
                           '$.tool', '$.version', '$.shadow', '$.cached', '$.fallback', '$.stages')
                    FROM audit_entries WHERE id <= ? AND id > ? AND time >= ? ORDER BY id DESC""",
                 (last, last - PAGE, since),

@@ -2,6 +2,7 @@ import pytest
 
 from reach_daemon.embedded import Embedded
 from reach_daemon.errors import NotAllowed, Unavailable
+from reach_daemon.sdk.adapters import Offer
 from tests.support.own_tools import IMPORTS
 
 PROFILE = '[[todos]]\npath = "todo.txt"\n[[profiles]]\nname = "guest"\ntools = ["tide_*", "list_todos"]'
@@ -50,6 +51,14 @@ def test_a_described_intent_goes_to_the_best_permitted_tool(home):
         assert reach.call("fly me to Mars").error.code == "unknown_tool"
         with pytest.raises(NotAllowed):
             reach.tools("stranger")
+
+
+def test_an_outside_agent_gets_a_slow_result_by_repeating_its_call(home):
+    with Embedded(home.paths) as reach:
+        offer, asked = Offer(reach, "guest"), ("tide_history", {"harbour": "Whitby"})
+        reach.result(offer.call(*asked)["job_id"], wait=True)
+        assert offer.call(*asked)["data"] == {"floods": 2}
+        assert offer.call(*asked)["status"] == "pending"
 
 
 def test_the_commands_take_a_profile_and_show_results_and_stats(home):
