@@ -7,8 +7,8 @@ from reach_daemon.paths import Home
 from reach_daemon.startup import skip_extras
 from reach_tui.glance import Glance
 
-ALLOCATIONS_PER_COLLECTION = 10_000
-"""At Python's usual 700, a full collection stalls a key now and then."""
+COLLECTION_THRESHOLDS = (3000, 10, 100)
+"""Small collections stay short, and a full one, which stalls a key, is rare."""
 
 
 def main() -> None:
@@ -20,7 +20,7 @@ def main() -> None:
             from reach_tui.app import ReachApp
 
             gc.freeze()
-            gc.set_threshold(ALLOCATIONS_PER_COLLECTION)
+            gc.set_threshold(*COLLECTION_THRESHOLDS)
             gc.enable()
             app = ReachApp(glance)
             app.run()
