@@ -6,6 +6,7 @@ from urllib.parse import quote
 import pytest
 from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import ExportTraceServiceRequest
 
+from tests.support.home import until
 from tests.support.model import ScriptedModel, call
 from tests.support.own_tools import IMPORTS, open_bench
 from tests.support.service import HANG_UP, Reply, Service
@@ -96,3 +97,21 @@ def test_a_planted_secret_is_in_no_prompt_result_log_audit_row_or_span(home):
     ]
     [trace] = [span.trace_id for span in sent if span.name == "echo_post"]
     assert {span.name for span in sent if span.trace_id == trace} == {"echo_post", "check", "plan", "approve", "write"}
+
+
+def test_a_slow_call_that_a_crash_cut_off_is_reported_once_and_not_sent_again(home):
+    release = threading.Event()
+    with ScriptedModel() as model, Service() as service:
+        service.answer = lambda _: release.wait(60) and {}
+        keys = 'name = "export"\ndescription = "Export."\nslow = true\nidempotent = false'
+        home.configure(f'{model.toml}[[http]]\n{keys}\nurl = "{service.url}"')
+        model.script(call("export"))
+        answer = home.client.ask("run the export")
+        until(lambda: service.received)
+        for _ in range(2):
+            home.kill()
+            until(lambda: home.client.run(answer.run).ended)
+        messages = home.client.conversation(answer.conversation).messages
+        release.set()
+    assert [message.result.status for message in messages if message.result] == ["pending", "error"]
+    assert ("not idempotent" in messages[-1].text, len(service.received)) == (True, 1)

@@ -1,9 +1,11 @@
 import pytest
+import tomlkit
 
 from reach_daemon.gateway.stats import tool_stats
 from reach_daemon.gateway.tool import Caller
 from tests.support.governed import Probe, ask, eventually, governing, install
 from tests.support.own_tools import open_bench
+from tests.support.service import Service
 
 
 async def version_in(app, conversation):
@@ -75,3 +77,23 @@ async def test_a_proposal_whose_tool_has_changed_goes_stale(home):
         stale = await bench.inbox.approve(proposal.id)
         assert (stale.status, "has changed" in stale.note) == ("stale", True)
         assert (await bench.inbox.approve(stale.replaced_by)).status == "applied"
+
+
+async def test_declared_tools_have_versions_too(home):
+    source = '@tool(level="read", version="{0}")\ndef tide() -> dict:\n    """High water."""\n    return dict(by="{0}")'
+    async with open_bench(home) as bench:
+        thread = await bench.app.chat.conversations.start("Tides")
+        for version in ("1", "1.1"):
+            await bench.python(source.format(version))
+            assert (await version_in(bench.app, thread.id)).data == {"by": "1"}
+        with Service() as service:
+            keys = {"name": "rates", "description": "Rates."}
+            both = [
+                keys | {"url": f"{service.url}/v1"},
+                keys | {"url": f"{service.url}/v2", "version": "2", "share": 1},
+            ]
+            assert await bench.saved("rates.toml", tomlkit.dumps({"http": both})) == ""
+            assert ((await bench.call("rates")).version, service.received[0].path) == ("2", "/v2")
+        await bench.approved("add_todo", title="Count")
+        [write] = [tool for tool in (await tool_stats(bench.app.audit, 1)).tools if tool.name == "add_todo"]
+        assert (write.calls, set(write.stages)) == (1, {"total", "check", "plan", "write"})
