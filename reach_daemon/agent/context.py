@@ -49,8 +49,8 @@ class Context:
         return self._build(turn.earlier, entries, allowed)
 
     async def record(self, name: str, prompt: Prompt, reply: Reply, started: float) -> None:
-        counts = {"prompt_tokens": reply.prompt_tokens or tokens.size(prompt), "reply_tokens": reply.reply_tokens}
-        step = RunStep(kind="model", name=name, seconds=round(time.perf_counter() - started, 3), **counts)
+        read, seconds = reply.prompt_tokens or tokens.size(prompt), round(time.perf_counter() - started, 3)
+        step = RunStep(kind="model", name=name, seconds=seconds, prompt_tokens=read, reply_tokens=reply.reply_tokens)
         await self._parts.runs.add_step(self._turn.run.id, step)
         await self._parts.conversations.measured(self._turn.thread.id, step.prompt_tokens, self.window)
 

@@ -44,10 +44,10 @@ class Agents:
     async def _ask(self, name: str, profile: Profile, arguments: Ask) -> Reading:
         caller = self._delegate(CALLER.get(), profile)
         run = await self._runs.start(job=name, request_id=caller.request_id)
-        limits = {"steps": profile.steps, "seconds": profile.minutes * 60}
+        caller, seconds = replace(caller, run=run.id), profile.minutes * 60
         try:
             answer = await self._chat.work(
-                arguments.request, replace(caller, run=run.id), role=profile.prompt, **limits
+                arguments.request, caller, role=profile.prompt, steps=profile.steps, seconds=seconds
             )
         except asyncio.CancelledError:
             await self._runs.set_status(run.id, "cancelled")

@@ -55,7 +55,7 @@ def supported(prose: str, question: str, source: str) -> bool:
 
 def choose_lines(lines: list[Passage], question: str, found_at: int, room: int) -> list[Passage]:
     """As many of a note's lines as fit, in their order: first those with the question's words, then the nearest."""
-    chosen = []
+    chosen: list[Passage] = []
     for passage in sorted(lines, key=lambda each: (-len(shared(question, each.text)), abs(each.line - found_at - 2))):
         passage = passage.model_copy(update={"text": tokens.clip(passage.text, QUOTE_TOKENS * 2)})
         if (room := room - tokens.count(passage.text) - 1) < 0 and chosen:

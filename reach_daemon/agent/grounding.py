@@ -193,7 +193,7 @@ class Grounding:
         if not (event := old.event_after):
             return Call(old.tool, {**old.arguments, key: when})
         new = resolve_when(when, self.now, event.start, about=event.title)
-        end = new.end or (new.start + (event.end - event.start) if type(new.start) is type(event.start) else None)  # type: ignore[operator]
+        end = new.end or (new.start + (event.end - event.start) if type(new.start) is type(event.start) else None)
         span = phrase_for(new.start, end)
         return Call(old.tool, {**{k: v for k, v in old.arguments.items() if k != "minutes"}, "when": span})
 

@@ -90,7 +90,7 @@ def _events(events: list[Event], detailed: bool) -> list[str]:
 
 
 def _event(event: Event, detailed: bool) -> str:
-    lasts = detailed and not event.all_day and spell_length(event.end - event.start)  # type: ignore[operator]
+    lasts = detailed and not event.all_day and spell_length(event.end - event.start)
     people = event.attendees[: 30 if detailed else 5]
     more = f" and {len(event.attendees) - len(people)} more" * (len(people) < len(event.attendees))
     facts = (

@@ -79,8 +79,8 @@ class Turn:
         job = self.thread.assignment
         name, tools = (job.caller, job.tools) if job else ("chat", None)
         caller = Caller.restored(job.identity if job else {})
-        origin = {"request_id": self.run.request_id, "run": self.run.id, "conversation": self.thread.id}
-        return replace(caller, name=name, reason=self.request.head[:200], tools=tools, **origin)
+        caller = replace(caller, name=name, reason=self.request.head[:200], tools=tools)
+        return replace(caller, request_id=self.run.request_id, run=self.run.id, conversation=self.thread.id)
 
     @property
     def calls(self) -> list[Entry]:

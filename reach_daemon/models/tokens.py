@@ -9,7 +9,8 @@ from reach_daemon.models.protocol import Line, Prompt, as_functions
 FRAME = 5  # the role and the marks around one message
 # Small vocabularies spell digits one by one and other scripts byte by byte; a change of case starts a new token.
 TOKEN = re.compile(
-    r" ?[A-Z]?(?:(?=[a-z]{0,2}[aeiouy])[a-z]{1,5}|[a-z]{1,2})| ?[A-Z]{1,2}|\"[:,] ?\"|\"[:,]|\{\"|\"\}|\s{1,4}|[\x00-\x7f]"
+    r" ?[A-Z]?(?:(?=[a-z]{0,2}[aeiouy])[a-z]{1,5}|[a-z]{1,2})| ?[A-Z]{1,2}"
+    r"|\"[:,] ?\"|\"[:,]|\{\"|\"\}|\s{1,4}|[\x00-\x7f]"
 )
 
 

@@ -5,7 +5,7 @@ import hashlib
 import heapq
 import math
 import struct
-from collections import Counter
+from collections import defaultdict
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -86,7 +86,7 @@ class Meaning:
         if not nearest:
             return by_words[:limit]
         excerpts = {excerpt.file: excerpt for excerpt, _ in by_words}
-        scores: dict[str, float] = Counter()
+        scores = defaultdict[str, float](float)
         for files in (excerpts, nearest):
             for rank, file in enumerate(files, 1):
                 scores[file] += 1 / (RANK_OFFSET + rank)

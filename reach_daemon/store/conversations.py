@@ -82,11 +82,11 @@ class ConversationStore:
     async def shown(self, beginning: str) -> Conversation:
         thread = await self.get(beginning)
         messages = [
-            Message(**dict(entry) | {"folded": entry.id <= thread.folded_to})
+            Message(**dict(entry)).model_copy(update={"folded": entry.id <= thread.folded_to})
             for entry in await self.entries(thread.id)
             if entry.text
         ]
-        return Conversation(**dict(thread) | {"messages": messages})
+        return Conversation(**dict(thread)).model_copy(update={"messages": messages})
 
     async def listed(self, query: str = "") -> list[Conversation]:
         """The newest first. With a query, those with a message that has all its words."""
