@@ -1,7 +1,7 @@
 """The default engine, in pure Python."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import astuple
 from heapq import nlargest
 from pathlib import Path
@@ -11,7 +11,7 @@ from whoosh import fields
 from whoosh.analysis import SpaceSeparatedTokenizer
 from whoosh.filedb.filestore import FileStorage
 from whoosh.query import Phrase, Term, TermRange
-from whoosh.reading import SegmentReader
+from whoosh.reading import SegmentReader, TermNotFound
 
 from reach_connectors.notes.index import Document, Excerpt, Query
 
@@ -72,14 +72,13 @@ class WhooshIndex:
         """BM25, one term at a time. Whoosh's own `Or` takes four times as long to reach the same sums."""
         scores: dict[int, float] = defaultdict(float)
         weights = {term: self._searcher.idf("terms", term) * (K1 + 1) for term in terms if self.frequency(term)}
-        per_word = K1 * B / (self._searcher.avg_field_length("terms") or 1)
+        least, per_word = K1 * (1 - B), K1 * B / (self._searcher.avg_field_length("terms") or 1)
         for segment, offset in self._searcher.reader().leaf_readers():
-            for term in (term for term in weights if ("terms", term) in segment):
-                lengths, weight, postings = self._lengths_in(segment), weights[term], segment.postings("terms", term)
-                while postings.is_active():
-                    number, count = postings.id(), postings.weight()
-                    scores[offset + number] += weight * count / (count + K1 * (1 - B) + per_word * lengths[number])
-                    postings.next()
+            for term, weight in weights.items():
+                for block in _blocks(segment, term):
+                    lengths = self._lengths_in(segment)
+                    for number, count in block:
+                        scores[offset + number] += weight * count / (count + least + per_word * lengths[number])
         return scores
 
     def _lengths_in(self, segment: Any) -> list[int]:
@@ -91,6 +90,21 @@ class WhooshIndex:
 
     def _excerpt(self, number: int) -> Excerpt:
         return Excerpt(*self._searcher.stored_fields(number)["excerpt"])
+
+
+def _blocks(segment: Any, term: str) -> Iterator[Iterable[tuple[int, float]]]:
+    """The passages with the term, and its count in each. Whoosh's public way costs four calls for every passage."""
+    try:
+        postings = segment.postings("terms", term)
+    except TermNotFound:
+        return
+    deleted = segment.deleted_docs_set
+    leaf = postings.child if deleted else postings
+    while leaf.is_active():
+        leaf.id(), leaf.weight()  # these read the block
+        block = zip(leaf._ids, leaf._weights, strict=True)
+        yield [each for each in block if each[0] not in deleted] if deleted else block
+        leaf._next_block()
 
 
 def _schema() -> Any:
