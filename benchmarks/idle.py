@@ -50,10 +50,10 @@ def main() -> None:
                 "tantivy, vdir": data.home("tantivy"),
                 "an empty home": RunningHome(Path(stack.enter_context(tempfile.TemporaryDirectory()))),
             }
-            watched = {}
-            for name, opening in homes.items():
-                use(home := stack.enter_context(opening), data.day)
-                watched[name] = pool.submit(watch, home.pid)
+            opened = {name: stack.enter_context(opening) for name, opening in homes.items()}
+            for home in opened.values():  # only once all are open: one that indexes would wake the others' watchers
+                use(home, data.day)
+            watched = {name: pool.submit(watch, home.pid) for name, home in opened.items()}
             for name, figures in watched.items():
                 show(name, *figures.result())
 

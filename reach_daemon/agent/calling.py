@@ -5,9 +5,10 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from reach_daemon.agent import catalog, rendering, timing
+from reach_daemon.agent.doubts import Doubt, Doubts
 from reach_daemon.agent.exposure import exposed
 from reach_daemon.agent.focus import find_focus
-from reach_daemon.agent.grounding import Doubt, Grounding, part_of
+from reach_daemon.agent.grounding import Grounding, part_of
 from reach_daemon.agent.reading import Reading
 from reach_daemon.agent.styles import Style
 from reach_daemon.agent.turn import Parts, Turn, data_of
@@ -79,7 +80,7 @@ class Calling:
         self._permit(call)
         parts, turn = self._parts, self._turn
         focus = await find_focus(turn, parts.inbox)
-        grounding = Grounding(turn, focus, self._call, parts.clock.now(), may_doubt=not self._doubted)
+        grounding = Grounding(turn, focus, self._call, parts.clock.now(), None if self._doubted else self._doubts)
         call = await grounding.checked(call)
         if twin := next((entry for entry in turn.calls if _same_write(entry, call)), None):
             return call, twin.result  # type: ignore[return-value]
@@ -92,6 +93,12 @@ class Calling:
         if old and result.proposal_id and (grounding.revises or old.summary == (result.data or {})["summary"]):
             await parts.inbox.withdraw(old.id)
         return call, result
+
+    def _doubts(self, text: str) -> Doubts:
+        turn, style = self._turn, self._style
+        strict = style.guided and not turn.material and not turn.thread.assignment
+        extras = [tool.name for tool in style.extras if tool.level != "read"]
+        return Doubts(text, self._call, self._parts.clock.now(), strict, bool(turn.material), extras)
 
     def _permit(self, call: Call) -> None:
         if call.fault:

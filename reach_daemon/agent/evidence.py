@@ -1,6 +1,7 @@
 """Holds the model's prose against what was really read and done."""
 
 import re
+from itertools import pairwise
 from typing import Any
 
 from reach_daemon.agent.request import pattern
@@ -15,7 +16,7 @@ NOT_IN_NOTES = "Your notes do not say."
 
 _DONE = (
     r"(?:added|created|scheduled|rescheduled|booked|moved|changed|updated|cancell?ed|deleted|removed|marked"
-    r"|completed|ticked|saved|noted|appended|sent|set|put|made|written|recorded|approved|applied|proposed|done)"
+    r"|completed|ticked|saved|noted|appended|sent|emailed|messaged|set|put|made|written|recorded|approved|applied|proposed|done)"
 )
 CLAIM = pattern(
     rf"\b(?:i|we)(?:['’]ve| have| just| already| now| also| successfully| went ahead and)* {_DONE}\b"
@@ -70,11 +71,11 @@ def answer_from(found: list[dict[str, Any]], question: str, prose: str) -> tuple
     source = "\n".join(f"{passage.path} {passage.text}" for passage in passages)
     sound = bool(prose) and not DECLINES.search(prose) and supported(prose, question, source)
     quoted = _bearing(passages, question, prose if sound else "")
-    if not quoted:
-        return NOT_IN_NOTES, []
     around = "\n".join(f"{each.path} {each.text}" for each in passages if each.path in {q.path for q in quoted})
     translated = bool(HAN.search(question)) != bool(HAN.search(around))
-    sure = sound and (translated or cover(question, around) > 0.5)
+    sure = sound and bool(quoted) and (translated or cover(question, around) > 0.5)
+    if not (quoted := quoted if sure else _closest(passages, question)):
+        return NOT_IN_NOTES, []
     lines = [prose if sure else "I did not find a clear answer in your notes. The closest:", *map(_quote, quoted)]
     return "\n".join(lines), [Citation(path=each.path, line=each.line) for each in quoted if each.path]
 
@@ -96,6 +97,22 @@ def _bearing(passages: list[Passage], question: str, prose: str) -> list[Passage
     if closest and fit[closest] > max((fit[passage] for passage in chosen), default=0):
         chosen.append(closest)
     return sorted(chosen, key=passages.index)
+
+
+def _closest(passages: list[Passage], question: str) -> list[Passage]:
+    """The lines that best fit the question, with the words of their heading, and the rest of a broken sentence."""
+    fits: dict[Passage, int] = {}
+    heading = Passage(text="")
+    for passage in passages:
+        if passage.text.startswith("#"):
+            heading = passage
+        else:
+            above = heading.text if heading.path == passage.path and heading.text.startswith("##") else ""
+            fits[passage] = len(shared(question, f"{above} {passage.text}"))
+    best = [passage for passage, fit in fits.items() if fit and fit == max(fits.values())]
+    ends = [after for before, after in pairwise(fits) if before in best and after.text[:1].islower()]
+    held = "\n".join(f"{each.path} {each.text}" for each in passages if each.path in {one.path for one in best})
+    return sorted({*best, *ends}, key=passages.index)[:QUOTED] if cover(question, held) >= 1 / 3 else []
 
 
 def _quote(passage: Passage) -> str:

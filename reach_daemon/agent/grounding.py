@@ -9,12 +9,13 @@ from typing import Any
 
 from reach_connectors.notes.words import WORD
 from reach_daemon.agent import timing
+from reach_daemon.agent.doubts import Doubts
 from reach_daemon.agent.focus import Focus
 from reach_daemon.agent.reading import Look
-from reach_daemon.agent.request import Request, pattern, without_order
+from reach_daemon.agent.request import ANOTHER, Request, pattern, without_order
 from reach_daemon.agent.turn import Turn, error_of
 from reach_daemon.agent.words import HAN, cover, numbers, shared, terms
-from reach_daemon.errors import Ambiguous, InvalidArguments, NotAllowed
+from reach_daemon.errors import Ambiguous, NotAllowed
 from reach_daemon.models.protocol import Call
 from reach_daemon.toolbox.events_wording import phrase_for
 from reach_daemon.toolbox.times import resolve_days, resolve_due, resolve_when
@@ -24,22 +25,14 @@ from reach_schedules.phrases import find_phrases
 Arguments = dict[str, Any]
 
 POINTING = pattern(r"\b(?:it|that|this|them)\b|它|[那这][个条场]")
-ANOTHER = pattern(
-    r"\b(?:add|another|new|book|schedule|create|block|put|set up|second|need|must|have to|to-?do)\b|加|新|安排|要"
-)
-REMOVING = pattern(
-    r"\b(?:ca\w?n\w?[cl]|del|remov|dro|skip|scra|clear|kill|ditch|bin\b|ax|nix|eras|wipe|lose|free|rid\b|off\b|out\b|no\b|not\b"
-    r"|never|forget|(?:ca|wo|do|is|are)n'?t\b)|取消|删|去掉|不|撤"
-)
+THERE = pattern(r"\b(?:there|then|that (?:slot|time|day|gap))\b|那[天时]|[那这]个时")
+KIND = pattern(r"\b(?:meeting|call|appointment|event|slot)\b|会议?")
+NOTE_NAME = pattern(r"\b(?:my|the|our) ((?:(?!my |the )[\w.'-]+ ){1,4})note\b|[在到往给]([^在到往给]+?)的?笔记")
 OVERDUE = pattern(r"overdue|\blate\b|past due|[逾过]期")
 SCOPES = {
     "following": pattern(r"from now on|from then on|onwards?|going forward|\bfuture\b|\bfollowing\b|以后|今后"),
     "all": pattern(r"\ball\b(?![ -]day)|\bevery\b|\bseries\b|for good|permanently|所有|全部|每"),
 }
-
-
-class Doubt(InvalidArguments):
-    """The call is likely the wrong tool. `data["tools"]` names the likelier ones."""
 
 
 def part_of(request: Request, arguments: Arguments) -> str:
@@ -56,7 +49,8 @@ class Grounding:
     focus: Focus | None
     look: Look
     now: datetime
-    may_doubt: bool
+    doubts: Callable[[str], Doubts] | None
+    """None once a call has been doubted in the turn."""
     revises: bool = False
     """Set when the call takes the place of the proposal in focus."""
 
@@ -65,6 +59,8 @@ class Grounding:
         self._text, self._on = self._words_for(call), ""
         if revised := self._revision(call.name, arguments):
             return revised
+        if self.doubts:
+            await self.doubts(self._text).check(Call(call.name, arguments))
         check = getattr(self, f"_check_{call.name}", None)
         if check and all(isinstance(value, str | int | float) for value in arguments.values()):
             arguments = await check({name: str(value) for name, value in arguments.items()})
@@ -95,17 +91,16 @@ class Grounding:
 
     async def _check_add_event(self, arguments: Arguments) -> Arguments:
         title = self._title(arguments.get("title", ""))
-        if self.may_doubt and not ANOTHER.search(self._text):
-            await self._doubt_twin(title)
         when = await self._beside() or self._time(arguments.get("when"), partial(resolve_when, now=self.now), title)
-        if not when:
+        if not (when := self._there(when)):
             raise Ambiguous(f'When is "{title}"?')
         kept = {name: value for name, value in arguments.items() if name != "minutes" or self.turn.material}
         return {**kept, "title": title, "when": when}
 
     async def _check_move_event(self, arguments: Arguments) -> Arguments:
-        event = self._target(arguments.get("event", ""), "event")
-        when, on = timing.move(self._text, event)
+        by_clock = await self._by_clock(arguments.get("event", ""))
+        event = by_clock or self._target(arguments.get("event", ""), "event")
+        when, on = timing.move(timing.BY_CLOCK.sub(" ", self._text, 1) if by_clock else self._text, event)
         if self._from_material(arguments.get("when")):
             when, on = arguments["when"], arguments.get("on", on)
         if not when:
@@ -113,9 +108,7 @@ class Grounding:
         return {"event": event, "when": when, "on": on or self._on, "scope": self._scope()}
 
     async def _check_cancel_event(self, arguments: Arguments) -> Arguments:
-        if self.may_doubt and not self.turn.material and not REMOVING.search(self._text):
-            raise Doubt("Nothing in the request asks for a cancellation.", {"tools": ["move_event", "find_event"]})
-        event = self._target(arguments.get("event", ""), "event")
+        event = await self._by_clock(arguments.get("event", "")) or self._target(arguments.get("event", ""), "event")
         return {
             "event": event,
             "on": self._day(arguments.get("on")),
@@ -124,10 +117,6 @@ class Grounding:
 
     async def _check_add_todo(self, arguments: Arguments) -> Arguments:
         title = self._title(arguments.get("title", ""))
-        if self.may_doubt and not self.turn.material and not ANOTHER.search(self._text):
-            todos = ((await self.look("list_todos", {})).data or {}).get("todos", [])
-            if twin := next((todo for todo in todos if len(shared(title, todo["title"])) > 1), None):
-                raise Doubt(f'"{twin["title"]}" is already a todo.', {"tools": ["complete_todo", "reschedule_todo"]})
         due = self._time(arguments.get("due"), partial(resolve_due, now=self.now), title)
         return {**arguments, "title": title, "due": due}
 
@@ -141,6 +130,7 @@ class Grounding:
     async def _check_append_note(self, arguments: Arguments) -> Arguments:
         """Text that only rearranges the request's words is replaced by those words as they were said."""
         text = arguments.get("text", "")
+        arguments = {**arguments, "path": self._note(arguments.get("path", ""))}
         if self.turn.material or text.lower() in self.turn.text.lower() or cover(text, self._text) < 0.75:
             return arguments
         pieces = [piece.strip() for piece in re.split(r"(?i)\bthat\b|\bsaying\b|: |：", self._text, maxsplit=1)]
@@ -177,9 +167,10 @@ class Grounding:
     def _revision(self, tool: str, arguments: Arguments) -> Call | None:
         """A new time for something that is only proposed is the same call again, in place of the first."""
         focus = self.focus
-        old = focus and focus.unwritten
-        key = next((key for key in ("when", "due") if old and (key in old.arguments or old.tool == "add_todo")), None)
-        if not (focus and old and key) or (tool not in (old.tool, "move_event", "reschedule_todo")):
+        if not (old := focus and focus.unwritten):
+            return self._correction(tool, arguments)
+        key = next((key for key in ("when", "due") if key in old.arguments or old.tool == "add_todo"), None)
+        if not (focus and key) or (tool not in (old.tool, "move_event", "reschedule_todo")):
             return None
         named = str(next(iter(arguments.values()), ""))
         own = shared(timing.without_times(named), timing.without_times(self._text))
@@ -197,12 +188,47 @@ class Grounding:
         span = phrase_for(new.start, end)
         return Call(old.tool, {**{k: v for k, v in old.arguments.items() if k != "minutes"}, "when": span})
 
-    async def _doubt_twin(self, title: str) -> None:
-        found = ((await self.look("find_event", {"event": title})).data or {}).get("events", [])
-        for event in map(Event.model_validate, found):
-            ahead = event.end.isoformat()[:10] >= self.now.date().isoformat()
-            if ahead and cover(title, event.title) == 1 and not (event.recurring and _bare(self._text, title)):
-                raise Doubt(f'"{event.title}" is already in the calendar.', {"tools": ["move_event", "cancel_event"]})
+    def _correction(self, tool: str, arguments: Arguments) -> Call | None:
+        """A new time for what was just written moves it, though the model adds it again or takes it for an event."""
+        focus, named = self.focus, timing.without_times(str(next(iter(arguments.values()), "")))
+        again = tool in ("add_event", "add_todo") and not ANOTHER.search(self._text)
+        if not (focus and focus.kind and (again or (tool, focus.kind) == ("move_event", "todo"))):
+            return None
+        same = cover(named, focus.title) == 1 or POINTING.fullmatch(named)
+        if not same or shared(named, self._text) or not (when := timing.move(self._text, "")[0]):
+            return None
+        if focus.kind == "todo":
+            return Call("reschedule_todo", {"todo": focus.id or focus.title, "due": when})
+        day = {} if focus.id else {"on": focus.day}
+        return Call("move_event", {"event": focus.id or focus.title, "when": when, **day})
+
+    async def _by_clock(self, given: str) -> str:
+        """The id of the event that is named only by its hour, as in "my 3pm"."""
+        found = timing.BY_CLOCK.search(self._text)
+        if not found or shared(KIND.sub(" ", without_order(timing.without_times(given))), self._text):
+            return ""
+        rest = timing.BY_CLOCK.sub(" ", self._text, 1)
+        day = timing.move(rest, "")[1] or ("" if timing.TOWARDS.search(rest) else timing.day(rest, self.now))
+        hour = f"{day or 'today'} {found[1] or found[2]}"
+        listed = ((await self.look("agenda", {"when": hour})).data or {}).get("events", [])
+        start = resolve_days(hour, self.now).start
+        events = [event for event in map(Event.model_validate, listed) if event.start == start]
+        if len(events) != 1:
+            raise Ambiguous(f"{len(events) or 'No'} events start at {hour}. Which one do you mean?")
+        return events[0].id
+
+    def _there(self, when: str) -> str:
+        """Adds what "there" or "then" stands for: the time that the last turn asked about."""
+        asked = self._day_in_question("") if THERE.search(self._text) else ""
+        if not asked or timing.day(when, self.now):
+            return when
+        hour = THERE.sub("", when).strip()
+        return f"{resolve_days(asked, self.now).first} {hour}" if when else asked
+
+    def _note(self, given: str) -> str:
+        """A name that the model translated or made up gives way to the one in the request."""
+        found = NOTE_NAME.search(self._text)
+        return given if not found or self.turn.material or shared(given, self._text) else (found[1] or found[2]).strip()
 
     async def _beside(self) -> str:
         """A time that is given by another event."""
@@ -226,10 +252,10 @@ class Grounding:
     def _day(self, given: str | None) -> str:
         return given if given and self._from_material(given) else timing.day(self._text, self.now) or self._on
 
-    def _day_in_question(self) -> str:
+    def _day_in_question(self, otherwise: str = "today") -> str:
         """With no day named, the day that the last turn was about."""
         last = [entry for entry in self.turn.previous if entry.tool in ("agenda", "free_slots") and entry.arguments]
-        return str((last[-1].arguments or {}).get("when", "today")) if last else "today"
+        return str((last[-1].arguments or {}).get("when", otherwise)) if last else otherwise
 
     def _from_material(self, given: str | None) -> bool:
         """Whether a time can have come from what was read, and so need not be in the request."""
@@ -244,6 +270,8 @@ class Grounding:
             return given
         text = timing.without_times(self._text)
         words = timing.without_times(given) or given
+        if Request(text).orders and words.lower().split()[:1] == text.lower().split()[:1]:
+            words = without_order(words) or words
         if shared(words, text):
             foreign = [word[0] for word in WORD.finditer(words) if terms(word[0]) and not shared(word[0], text)]
             return " ".join(re.sub("|".join(map(re.escape, foreign)) or "$", " ", words).split())
@@ -267,8 +295,3 @@ class Grounding:
 
     def _scope(self) -> str:
         return next((scope for scope, cue in SCOPES.items() if cue.search(self._text)), "")
-
-
-def _bare(text: str, title: str) -> bool:
-    """Whether the text is no more than a title and a time."""
-    return terms(timing.without_times(text)) <= terms(title)

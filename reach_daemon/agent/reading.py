@@ -7,7 +7,7 @@ from typing import Any
 from reach_daemon.agent import evidence
 from reach_daemon.agent.evidence import Passage
 from reach_daemon.agent.memory import Memory
-from reach_daemon.agent.request import pattern
+from reach_daemon.agent.request import Request, pattern
 from reach_daemon.agent.words import cover, shared
 from reach_daemon.models.protocol import Call
 from reach_daemon.wire.calls import Result
@@ -33,7 +33,8 @@ class Reading:
         if result.error:
             return call, result
         if call.name == "find_event" and self.one_shot and not _data(result).get("events"):
-            return await self._todo(call.arguments["event"]) or await self._notes() or (call, result)
+            elsewhere = await self._todo(call.arguments["event"]) or await self._day(call.arguments.get("on"))
+            return elsewhere or await self._notes() or (call, result)
         if call.name == "search_notes":
             result = await self._with_passages(result, call.arguments["query"])
             found = " ".join(f"{each['path']} {each['text']}" for each in _data(result)["passages"])
@@ -52,6 +53,13 @@ class Reading:
         todos = [todo for todo in _data(result).get("todos", [])[:1000] if shared(words, todo["title"])]
         fitting = _with(result, todos=todos).model_copy(update={"summary": "Among your open todos:"})
         return (Call("list_todos"), fitting) if todos else None
+
+    async def _day(self, day: str | None) -> tuple[Call, Result] | None:
+        """The day's events, where the question is about the person's own day."""
+        if not (day and Request(self.question).personal):
+            return None
+        call = Call("agenda", {"when": day})
+        return call, await self.look(call.name, call.arguments)
 
     async def _event(self) -> tuple[Call, Result] | None:
         call = Call("find_event", {"event": self.question})

@@ -24,7 +24,9 @@ _VERB = (
     r"|save|remind me(?! wh| how)|remember|todo|every|each|daily|weekly|don'?t (?:let me )?forget)\b"
     r"|帮我(?![查看找])|把|添?加|新建|取消|删|改|推迟|提前|记[下住一到]|提醒我|每[天周个]"
 )
-ORDER = pattern(rf"{_LEAD}(?:(?:能不能|可以|能)?(?:{_VERB})|{_POLITE}(?:{_VERB}|(?!{_TELLING}|do\b|help|please)\w))")
+ORDER = pattern(
+    rf"{_LEAD}(?:(?:能不能|可以|能)?(?:{_VERB})|{_POLITE}(?:{_VERB}|(?!{_TELLING}|do\b(?!.*instead)|help|please)\w))"
+)
 QUESTION = pattern(
     rf"{_LEAD}(?:{_POLITE}?{_TELLING}\b|(?:wh(?:at|en|ere|o|y|ich|ose)|how)(?:'?s)?\b(?! about)"
     r"|(?:is|are|am|was|were|does|should|shall|any|anything|if|suppose|i wonder)\b"
@@ -34,6 +36,10 @@ QUESTION = pattern(
 # In Chinese the order comes first even when the sentence only asks about it.
 WONDERING = pattern(r"^(?!.*帮我|\W*(?:请|能|可以)).*(?:[吗呢]\W*$|怎[么样]|会不会|要不要|多少|什么)")
 REFUSAL = pattern(rf"{_LEAD}(?:(?:don'?t|do not|never|no need to)\b(?! (?:let me )?forget| need)|不要|不用|别(?!忘))")
+MUSING = pattern(r"\b(?:might|thinking (?:about|of)|considering|tempted to|not sure|wondering)\b|考虑|犹豫|可能|也许")
+ANOTHER = pattern(
+    r"\b(?:add|another|new|book|schedule|create|block|put|set up|second|need|must|have to|to-?do)\b|加|新|安排|要"
+)
 PERSONAL = pattern(r"\b(?:i|my|mine|we|our|me)\b|我")
 _CLAUSE = pattern(r"(?<=[?？!！;；,，。+\n])|(?<=\.)(?=\s)|(?=\b(?:and|then|also)\b)|(?=然后|顺便)")
 _JOINED = pattern(r"\W*(?:and|then|also|然后|顺便|再)")
@@ -76,8 +82,8 @@ class Request:
 
     @cached_property
     def only_asks(self) -> bool:
-        """True for a question or a "don't", from which no proposal may come."""
-        return not self.orders and (self.asks or any(REFUSAL.match(clause) for clause in self.clauses))
+        """True for a question, a "don't" or a mere thought, from which no proposal may come."""
+        return not self.orders and bool(self.asks or MUSING.search(self.head) or any(map(REFUSAL.match, self.clauses)))
 
     @property
     def personal(self) -> bool:
@@ -97,7 +103,7 @@ class Request:
             follows = (
                 before.orders or (before.asks and not supposing) or _JOINED.match(clause) or parts[-1].endswith("+")
             )
-            own = terms(_PLACES.sub(" ", clause)) and not _POINTS_BACK.search(clause)
+            own = terms(without_places(clause)) and not _POINTS_BACK.search(clause)
             if terms(parts[-1]) and follows and own and (_is_order(clause) or re.match(_ASKS_ANEW, clause)):
                 parts.append("")
             parts[-1] += clause
@@ -114,3 +120,8 @@ def _is_order(clause: str) -> bool:
 def without_order(text: str) -> str:
     """The words after a leading "please add" or its like."""
     return re.sub(rf"(?i)^{_LEAD}{_POLITE}?(?:{_VERB})?\W*(?:an?|the|my)?\b", "", text).strip(" ,.:，。：")
+
+
+def without_places(text: str) -> str:
+    """The text without the words for what to do and where, such as "add" and "calendar"."""
+    return _PLACES.sub(" ", text)

@@ -19,6 +19,9 @@ OWNING = pattern(r"['’]?s\b|的")
 EARLIER = pattern(r"\b(?:earlier|sooner|forward|up|ahead)\b|提前")
 LATER = pattern(r"\b(?:later|back|delay|postpone|push)|推|延")
 BARE_HOUR = pattern(r"(?<![\w:.])(?:[01]?\d|2[0-4])(?:[:.][0-5]\d)?(?![\w:])")
+BY_CLOCK = pattern(
+    r"\b(?:my|the|our) (\d\d?(?::\d\d(?: ?[ap]m)?| ?[ap]m| o'?clock))\b|([\d一二两三四五六七八九十]+点半?)的(?=会)"
+)
 ANCHOR = pattern(r"\b(after|before|following)\b(.+)|(.+?)(?:之|以|结束)([后前])")
 
 
@@ -71,6 +74,7 @@ def todos_for(meetings: list[dict[str, Any]], zone: tzinfo) -> list[Call]:
 
 def move(text: str, event: str) -> tuple[str, str]:
     """Where a move goes, and the day that it starts from; "" for what the text does not say."""
+    text = re.sub(r"(?i)(\bbring\b.*)\bforward\b(?! to\b)", r"\1sooner by", text)  # alone, "forward" goes either way
     phrases = [phrase for phrase in find_phrases(text) if phrase.text.lower() not in event.lower() or not event]
     phrases = phrases or find_phrases(text)
     markers = [

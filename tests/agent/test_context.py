@@ -116,4 +116,6 @@ async def test_an_answer_from_notes_cites_file_and_line_or_says_that_they_do_not
     assert [(each.path, each.line) for each in answer.citations] == [("personal/flat.md", 8)]
     assert "27" not in (await answered("which cellar compartment is mine?", "Number 27.")).answer
     assert (await answered("what is my shoe size?", "44")).answer == "Your notes do not say."
+    assert "Linen apron" in (await answered("any present for sofia?", "No idea.")).answer
+    assert "comes up in June" in (await answered("how long does the brandvik contract run?", "5 years")).answer
     assert "did not find a clear answer" in (await answered("what is my flight number?", "HT48213K")).answer

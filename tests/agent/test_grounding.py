@@ -15,6 +15,9 @@ from tests.support.model import call, guided
         "I keep thinking. If we postponed it, who would mind?",
         "取消例会会怎么样？",
         "要不要把例会改到三点",
+        "we might drop choir",
+        "i'm considering a swim on friday",
+        "我可能会取消例会",
     ],
 )
 def test_a_question_or_a_refusal_allows_no_change(text):
@@ -30,6 +33,8 @@ def test_a_question_or_a_refusal_allows_no_change(text):
         "have dinner with Bo friday 7pm",
         "don't forget to pay the fine",
         "how about 5pm?",
+        "could we do choir on friday instead?",
+        "not sure i can make it, cancel choir",
         "能帮我把例会改到三点吗？",
     ],
 )
@@ -50,6 +55,11 @@ MENDED = [
     ("cancel the standup", call("cancel_event", event="standup", scope="all"), "on Tuesday 9 March"),
     ("cancel every standup", call("cancel_event", event="standup"), 'every "Team standup"'),
     ("add a swim", call("add_event", title="swim", when="tomorrow 9am"), 'When is "swim"?'),
+    ("move my 3pm to 5", call("move_event", event="3pm meeting", when="5"), '"Backlog grooming" to Tuesday 9 March'),
+    ("move my 1pm tomorrow to 2pm", call("move_event", event="1pm", when="2pm"), "10 March 2027, 14:00–15:00"),
+    ("cancel the 10:30 on friday", call("cancel_event", event="10:30"), "Design review: checkout"),
+    ("cancel my 7pm", call("cancel_event", event="7pm"), "No events start at today 7pm"),
+    ("bring the dentist forward an hour", call("move_event", event="bring dentist", when="1"), "13:30–14:15"),
     ("后天下午两点加个面试", call("add_event", title="面试", when="两点"), "Thursday 11 March 2027, 14:00"),
 ]
 
@@ -79,6 +89,29 @@ async def test_a_follow_up_changes_what_was_just_added_or_proposed(small, approv
     [summary] = await small.waiting()
     assert summary.startswith("Move" if approved else "Add")
     assert summary.endswith("Thursday 11 March 2027, 18:00–19:00")
+
+
+async def test_a_new_time_for_what_was_just_written_moves_it_whatever_the_model_calls(small):
+    swim, stamps = call("add_event", title="swim", when="friday 7am"), call("add_todo", title="stamps")
+    for request, first, second, expected in [
+        ("add a swim friday 7am", swim, call("add_todo", title="swim"), 'Move "swim" to Monday 15 March 2027, 07:00'),
+        ("todo: stamps", stamps, call("move_event", event="it", when="monday"), "Monday 15 March"),
+    ]:
+        await small.approve(await small.ask(request, guided(first)))
+        assert expected in (await small.ask("oops, that was meant for monday", guided(second))).answer
+
+
+@pytest.mark.parametrize(("words", "hour"), [("add a swim then", "17:00"), ("add a swim that day at 7pm", "19:00")])
+async def test_then_is_the_time_that_was_just_asked_about(small, words, hour):
+    await small.ask("am i free thursday 5pm?", guided(call("free_slots", when="thursday 5pm")))
+    answer = await small.ask(words, guided(call("add_event", title="swim", when="then")))
+    assert f"Thursday 11 March 2027, {hour}" in answer.answer
+
+
+async def test_a_notes_name_that_the_model_translated_gives_way_to_the_requests(closed):
+    talk = await closed.open(notes=True, model={"calling": "guided"})
+    await talk.ask("在供应商笔记里记一下：样品到了", guided(call("append_note", path="supplier", text="样品到了")))
+    assert await talk.waiting() == ["Add to the note projects/深圳供应商.md."]
 
 
 async def test_it_is_the_event_that_was_just_asked_about(small):

@@ -1,0 +1,136 @@
+"""Holds the model's choice of tool against the request and against what exists. On a doubt the model chooses again."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+
+from reach_daemon.agent import timing
+from reach_daemon.agent.reading import Look
+from reach_daemon.agent.request import ANOTHER, Request, pattern, without_order, without_places
+from reach_daemon.agent.words import cover, shared, terms
+from reach_daemon.errors import Ambiguous, InvalidArguments
+from reach_daemon.models.protocol import Call
+from reach_daemon.wire.days import Event
+from reach_schedules.phrases import find_phrases
+
+REMOVING = pattern(
+    r"\b(?:ca\w?n\w?[cl]|del|remov|dro|skip|scra|clear|kill|ditch|bin\b|ax|nix|eras|wipe|lose|free|rid\b|off\b|out\b|no\b|not\b"
+    r"|never|forget|(?:ca|wo|do|is|are)n'?t\b)|取消|删|去掉|不|撤"
+)
+MOVING = pattern(
+    r"\b(?:mov|resch|shift|push|postpon|delay|bring|bump|pull|swap|switch|chang|make|instead|now\b|should|needs?\b"
+    r"|earlier|later|sooner|back\b|forward)|[-=]>|→|[改挪移推延提换调]"
+)
+NOTING = pattern(r"\b(?:note|jot|writ|append|log\b|list\b|journal|diary|record|save)|\.(?:md|txt)\b|笔记|[记写]")
+TODO = pattern(r"\b(?:to.?dos?|tasks?|due|deadline|by|remind|forget|need|must|have to)\b|待办|任务|截止|之前")
+FINISHED = pattern(r"\b(?:\w{2,}ed|done|did|sent|paid|got|bought|wrote|made|took)\b|[了完]")
+SCHEDULE = pattern(r"\b(?:agenda|schedule|plan\w*|meetings?|events?|free|busy|day|week|looks?)\b|安排|日程|[事空]")
+UNCLEAR = "What should I change? I can add, move or cancel an event, add or complete a todo, and add to a note."
+
+
+class Doubt(InvalidArguments):
+    """The call is likely the wrong tool. `data["tools"]` names the likelier ones."""
+
+    def __init__(self, reason: str, *tools: str) -> None:
+        super().__init__(reason, {"tools": list(tools)})
+
+
+@dataclass
+class Doubts:
+    """The doubts about one call. `text` is the part of the request that it is about."""
+
+    text: str
+    look: Look
+    now: datetime
+    strict: bool
+    """For a small model that has only the person's words to go by. Any other is doubted only in the plainest cases."""
+    has_read: bool
+    extras: list[str]
+    """The writing tools outside the core that fit the request."""
+
+    async def check(self, call: Call) -> None:
+        if check := getattr(self, f"_{call.name}", None):
+            named = [call.arguments.get(key) for key in ("title", "event", "path", "when")]
+            await check(timing.without_times(str(next(filter(None, named), ""))))
+
+    async def _add_event(self, title: str) -> None:
+        if not ANOTHER.search(self.text) and (event := await self._event(title)):
+            bare = terms(timing.without_times(self.text)) <= terms(title) and not MOVING.search(self.text)
+            if not (event.recurring and bare):
+                raise Doubt(f'"{event.title}" is already in the calendar.', "move_event", "cancel_event")
+
+    async def _add_todo(self, title: str) -> None:
+        if not self.has_read and not ANOTHER.search(self.text) and (todo := await self._todo(title)):
+            raise Doubt(f'"{todo}" is already a todo.', "complete_todo", "reschedule_todo")
+        if not self.strict or TODO.search(self.text):
+            return
+        if not ANOTHER.search(self.text) and (tools := await self._for_event(title)):
+            raise Doubt("That is already in the calendar.", *tools)
+        if any(phrase.kinds & {"time", "length"} for phrase in find_phrases(self.text)):
+            raise Doubt("It has a time of day or a length, and no deadline.", "add_event", *self.extras)
+
+    async def _move_event(self, event: str) -> None:
+        if not self.strict or MOVING.search(self.text):
+            return
+        if REMOVING.search(self.text) and not timing.move(timing.BY_CLOCK.sub(" ", self.text), event)[0]:
+            raise Doubt("The request gives no new time.", "cancel_event")
+        if shared(event, self.text) and not await self._events(event):
+            raise Doubt("There is no such event, and nothing in the request asks for a move.", "add_event")
+
+    async def _cancel_event(self, event: str) -> None:
+        if not self.has_read and not REMOVING.search(self.text):
+            raise Doubt("Nothing in the request asks for a cancellation.", "move_event", "find_event")
+
+    async def _append_note(self, path: str) -> None:
+        adding = ANOTHER.search(self.text) or ":" in self.text.replace("：", ":")
+        if not self.strict or NOTING.search(self.text) or (adding and await self._is_note(path)):
+            return
+        tools = await self._for_event(without_order(timing.without_times(self.text))) or await self._for_event(path)
+        tools += ["complete_todo"] * bool(await self._todo(self.text))
+        if not tools and (ANOTHER.search(self.text) or find_phrases(self.text)):
+            tools = ["add_event", "add_todo"]
+        if not (tools := [*tools, *self.extras]):
+            raise Ambiguous(UNCLEAR)
+        raise Doubt("Nothing in the request speaks of a note.", *tools)
+
+    async def _agenda(self, when: str) -> None:
+        """A day's list answers no request that names a thing and no day, or that states a thing and its hour."""
+        request, phrases = Request(self.text), find_phrases(self.text)
+        own = terms(SCHEDULE.sub(" ", without_places(timing.without_times(self.text))))
+        if not (self.strict and own):
+            return
+        if not phrases and await self._events(when):
+            raise Doubt("The request names an event, and no day.", "find_event")
+        timed = any("time" in phrase.kinds for phrase in phrases)
+        if timed and not request.only_asks and not SCHEDULE.search(self.text):
+            named = without_order(timing.without_times(self.text))
+            raise Doubt("The request asks nothing.", *await self._for_event(named) or ["add_event"], *self.extras)
+
+    async def _search_notes(self, query: str) -> None:
+        told = self.strict and not Request(self.text).only_asks and FINISHED.search(self.text)
+        if told and (todo := await self._todo(self.text)):
+            raise Doubt(f'"{todo}" is a todo, and the request asks nothing.', "complete_todo")
+
+    async def _for_event(self, words: str) -> list[str]:
+        """What the request could do to the event that the words name."""
+        if not await self._event(words):
+            return []
+        return ["cancel_event"] * bool(REMOVING.search(self.text)) + ["move_event"] * bool(find_phrases(self.text))
+
+    async def _event(self, words: str) -> Event | None:
+        today = self.now.date().isoformat()
+        ahead = (event for event in await self._events(words) if event.end.isoformat()[:10] >= today)
+        return next((event for event in ahead if cover(words, event.title) == 1), None)
+
+    async def _events(self, words: str) -> list[Event]:
+        return list(map(Event.model_validate, await self._listed("find_event", "events", event=words))) if words else []
+
+    async def _todo(self, words: str) -> str | None:
+        todos = await self._listed("list_todos", "todos")
+        return next((todo["title"] for todo in todos if len(shared(words, todo["title"])) > 1), None)
+
+    async def _is_note(self, path: str) -> bool:
+        return bool(shared(path, self.text)) and not (await self.look("read_note", {"path": path})).error
+
+    async def _listed(self, tool: str, key: str, **arguments: str) -> list[dict[str, Any]]:
+        return list(((await self.look(tool, arguments)).data or {}).get(key, []))
