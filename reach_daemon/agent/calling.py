@@ -5,14 +5,16 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from reach_daemon.agent import catalog, rendering, timing
+from reach_daemon.agent.context import Context
 from reach_daemon.agent.doubts import Doubt, Doubts
 from reach_daemon.agent.exposure import exposed
 from reach_daemon.agent.focus import find_focus
 from reach_daemon.agent.grounding import Grounding, part_of
 from reach_daemon.agent.reading import Reading
+from reach_daemon.agent.request import without_order
 from reach_daemon.agent.styles import Style
 from reach_daemon.agent.turn import Parts, Turn, data_of
-from reach_daemon.agent.words import shared
+from reach_daemon.agent.words import HAN, shared
 from reach_daemon.errors import InvalidArguments, NotAllowed, ReachError
 from reach_daemon.gateway.calls import failure
 from reach_daemon.models.protocol import Call
@@ -33,11 +35,12 @@ class Step:
 
 
 class Calling:
-    def __init__(self, parts: Parts, turn: Turn, style: Style, room: int) -> None:
+    def __init__(self, parts: Parts, turn: Turn, style: Style, context: Context) -> None:
         self._parts = parts
         self._turn = turn
         self._style = style
-        self._room = room
+        self._context = context
+        self._room = context.result_room
         self._doubted = False
 
     async def carry_out(self, calls: list[Call]) -> Step:
@@ -112,10 +115,13 @@ class Calling:
     async def _followed_up(self, call: Call, result: Result) -> tuple[Call, Result]:
         question = part_of(self._turn.request, call.arguments)
         candidates = (result.data or {}).get("candidates", []) if result.error else []
-        if (key := _target_key(call)) and (chosen := _only_fit(candidates, question)):
+        key = _target_key(call)
+        if key and (chosen := _only_fit(candidates, question) or _untranslated(call.arguments[key], question, result)):
             call = Call(call.name, {**call.arguments, key: chosen})
             return call, await self._call(call.name, call.arguments)
-        reading = Reading(self._call, self._parts.memory, question, self._room, one_shot=self._style.guided)
+        reading = Reading(
+            self._call, self._context.other_words, self._parts.memory, question, self._room, one_shot=self._style.guided
+        )
         return await reading.completed(call, result)
 
     async def _record(self, asked: Call, call: Call, result: Result, seconds: float) -> Entry:
@@ -185,3 +191,10 @@ def _only_fit(candidates: list[dict[str, Any]], text: str) -> str | None:
     fits = {each["id"]: len(shared(each["title"], text)) for each in candidates if "title" in each}
     best = [key for key, fit in fits.items() if fit == max(fits.values())]
     return best[0] if len(best) == 1 else None
+
+
+def _untranslated(name: object, text: str, result: Result) -> str | None:
+    """The request's own words, where the model put a Chinese name into English and nothing has that one."""
+    translated = HAN.search(text) and not HAN.search(str(name)) and not shared(str(name), text)
+    missing = result.error and result.error.code == "not_found"
+    return without_order(timing.without_times(text)) if translated and missing else None

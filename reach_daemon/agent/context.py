@@ -5,7 +5,7 @@ import time
 from collections.abc import Collection
 from dataclasses import replace
 
-from reach_daemon.agent import evidence, rendering
+from reach_daemon.agent import evidence, rendering, rewording
 from reach_daemon.agent.request import Request
 from reach_daemon.agent.styles import Style
 from reach_daemon.agent.turn import Parts, Turn, has_written
@@ -47,6 +47,17 @@ class Context:
                 seen = rendering.for_model(entry.tool or "", entry.result, room)[0]
                 entries[index] = entry.model_copy(update={"seen": seen})
         return self._build(turn.earlier, entries, allowed)
+
+    async def other_words(self, question: str) -> str:
+        """Nothing if the model fails: the search then stands as it is."""
+        prompt = rewording.asking(self._build(self._turn.earlier, self._turn.entries[:1]), question)
+        started = time.perf_counter()
+        try:
+            reply = await self._parts.model.complete(prompt, background=self._turn.thread.background)
+        except ReachError:
+            return ""
+        await self.record("other words", prompt, reply, started)
+        return rewording.words_in(reply.text, question)
 
     async def record(self, name: str, prompt: Prompt, reply: Reply, started: float) -> None:
         read, seconds = reply.prompt_tokens or tokens.size(prompt), round(time.perf_counter() - started, 3)

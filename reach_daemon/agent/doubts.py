@@ -25,6 +25,8 @@ NOTING = pattern(r"\b(?:note|jot|writ|append|log\b|list\b|journal|diary|record|s
 TODO = pattern(r"\b(?:to.?dos?|tasks?|due|deadline|by|remind|forget|need|must|have to)\b|待办|任务|截止|之前")
 FINISHED = pattern(r"\b(?:\w{2,}ed|done|did|sent|paid|got|bought|wrote|made|took)\b|[了完]")
 SCHEDULE = pattern(r"\b(?:agenda|schedule|plan\w*|meetings?|events?|free|busy|day|week|looks?)\b|安排|日程|[事空]")
+FREE = pattern(r"\b(?:free|slot|gap|time|room|spare|fit|some\w+|when\w*|first|next|earliest)\b|[空闲]|时间")
+DETAIL = pattern(r"\W*(?:and )?(?:where|when|who|how long)|.?哪|几点|.?谁|多久")
 UNCLEAR = "What should I change? I can add, move or cancel an event, add or complete a todo, and add to a note."
 
 
@@ -97,6 +99,8 @@ class Doubts:
         """A day's list answers no request that names a thing and no day, or that states a thing and its hour."""
         request, phrases = Request(self.text), find_phrases(self.text)
         own = terms(SCHEDULE.sub(" ", without_places(timing.without_times(self.text))))
+        if self.strict and DETAIL.match(self.text) and not (phrases or terms(self.text)):
+            raise Doubt("The request asks about the last event.", "find_event")
         if not (self.strict and own):
             return
         if not phrases and await self._events(when):
@@ -105,6 +109,14 @@ class Doubts:
         if timed and not request.only_asks and not SCHEDULE.search(self.text):
             named = without_order(timing.without_times(self.text))
             raise Doubt("The request asks nothing.", *await self._for_event(named) or ["add_event"], *self.extras)
+
+    async def _free_slots(self, when: str) -> None:
+        request = Request(self.text)
+        if self.strict and request.orders and not request.asks and not FREE.search(self.text):
+            tools = ["cancel_event"] * bool(REMOVING.search(self.text)) + ["move_event"] * bool(
+                MOVING.search(self.text)
+            )
+            raise Doubt("The request asks for a change, and not for free time.", *tools or ["add_event"], *self.extras)
 
     async def _search_notes(self, query: str) -> None:
         told = self.strict and not Request(self.text).only_asks and FINISHED.search(self.text)

@@ -65,16 +65,16 @@ def choose_lines(lines: list[Passage], question: str, found_at: int, room: int) 
     return sorted(chosen, key=lambda each: each.line)
 
 
-def answer_from(found: list[dict[str, Any]], question: str, prose: str) -> tuple[str, list[Citation]]:
+def answer_from(found: list[dict[str, Any]], question: str, prose: str, other_words: str) -> tuple[str, list[Citation]]:
     """The model's answer with the lines that bear it out, or else what the notes come closest to."""
     passages = [Passage.model_validate(each) for each in found]
     source = "\n".join(f"{passage.path} {passage.text}" for passage in passages)
     sound = bool(prose) and not DECLINES.search(prose) and supported(prose, question, source)
-    quoted = _bearing(passages, question, prose if sound else "")
+    quoted = _bearing(passages, question, prose) if sound else []
     around = "\n".join(f"{each.path} {each.text}" for each in passages if each.path in {q.path for q in quoted})
     translated = bool(HAN.search(question)) != bool(HAN.search(around))
     sure = sound and bool(quoted) and (translated or cover(question, around) > 0.5)
-    if not (quoted := quoted if sure else _closest(passages, question)):
+    if not (quoted := quoted or _closest(passages, question, other_words)):
         return NOT_IN_NOTES, []
     lines = [prose if sure else "I did not find a clear answer in your notes. The closest:", *map(_quote, quoted)]
     return "\n".join(lines), [Citation(path=each.path, line=each.line) for each in quoted if each.path]
@@ -99,7 +99,7 @@ def _bearing(passages: list[Passage], question: str, prose: str) -> list[Passage
     return sorted(chosen, key=passages.index)
 
 
-def _closest(passages: list[Passage], question: str) -> list[Passage]:
+def _closest(passages: list[Passage], question: str, other_words: str) -> list[Passage]:
     """The lines that best fit the question, with the words of their heading, and the rest of a broken sentence."""
     fits: dict[Passage, int] = {}
     heading = Passage(text="")
@@ -108,11 +108,12 @@ def _closest(passages: list[Passage], question: str) -> list[Passage]:
             heading = passage
         else:
             above = heading.text if heading.path == passage.path and heading.text.startswith("##") else ""
-            fits[passage] = len(shared(question, f"{above} {passage.text}"))
+            fits[passage] = len(shared(f"{question} {other_words}", f"{above} {passage.text}"))
     best = [passage for passage, fit in fits.items() if fit and fit == max(fits.values())]
     ends = [after for before, after in pairwise(fits) if before in best and after.text[:1].islower()]
     held = "\n".join(f"{each.path} {each.text}" for each in passages if each.path in {one.path for one in best})
-    return sorted({*best, *ends}, key=passages.index)[:QUOTED] if cover(question, held) >= 1 / 3 else []
+    near = cover(question, held) >= 1 / 3 or shared(other_words, held)
+    return sorted({*best, *ends}, key=passages.index)[:QUOTED] if near else []
 
 
 def _quote(passage: Passage) -> str:

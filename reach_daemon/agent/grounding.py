@@ -12,7 +12,8 @@ from reach_daemon.agent import timing
 from reach_daemon.agent.doubts import Doubts
 from reach_daemon.agent.focus import Focus
 from reach_daemon.agent.reading import Look
-from reach_daemon.agent.request import ANOTHER, Request, pattern, without_order
+from reach_daemon.agent.request import POINTING, Request, pattern, without_order
+from reach_daemon.agent.revising import revised
 from reach_daemon.agent.turn import Turn, error_of
 from reach_daemon.agent.words import HAN, cover, numbers, shared, terms
 from reach_daemon.errors import Ambiguous, NotAllowed
@@ -24,7 +25,6 @@ from reach_schedules.phrases import find_phrases
 
 Arguments = dict[str, Any]
 
-POINTING = pattern(r"\b(?:it|that|this|them)\b|它|[那这][个条场]")
 THERE = pattern(r"\b(?:there|then|that (?:slot|time|day|gap))\b|那[天时]|[那这]个时")
 KIND = pattern(r"\b(?:meeting|call|appointment|event|slot)\b|会议?")
 NOTE_NAME = pattern(r"\b(?:my|the|our) ((?:(?!my |the )[\w.'-]+ ){1,4})note\b|[在到往给]([^在到往给]+?)的?笔记")
@@ -57,8 +57,9 @@ class Grounding:
     async def checked(self, call: Call) -> Call:
         arguments = {name: value for name, value in call.arguments.items() if value not in (None, "")}
         self._text, self._on = self._words_for(call), ""
-        if revised := self._revision(call.name, arguments):
-            return revised
+        if self.focus and (anew := revised(Call(call.name, arguments), self._text, self.focus, self.now)):
+            self.revises = bool(self.focus.unwritten)
+            return anew
         if self.doubts:
             await self.doubts(self._text).check(Call(call.name, arguments))
         check = getattr(self, f"_check_{call.name}", None)
@@ -163,44 +164,6 @@ class Grounding:
         if asked and not request.orders and not request.asks:
             return f"{part_of(Request(previous[0].text), asked[-1].asked)} {request.head}"
         return request.head if len(request.parts) == 1 else part_of(request, call.arguments)
-
-    def _revision(self, tool: str, arguments: Arguments) -> Call | None:
-        """A new time for something that is only proposed is the same call again, in place of the first."""
-        focus = self.focus
-        if not (old := focus and focus.unwritten):
-            return self._correction(tool, arguments)
-        key = next((key for key in ("when", "due") if key in old.arguments or old.tool == "add_todo"), None)
-        if not (focus and key) or (tool not in (old.tool, "move_event", "reschedule_todo")):
-            return None
-        named = str(next(iter(arguments.values()), ""))
-        own = shared(timing.without_times(named), timing.without_times(self._text))
-        if (own and not own <= shared(named, focus.title)) or (ANOTHER.search(self._text) and tool.startswith("add")):
-            return None
-        if not (when := timing.move(self._text, "")[0]):
-            return None
-        self.revises = True
-        if key == "due" and "due" not in old.arguments:
-            return Call(old.tool, {**old.arguments, "due": when})
-        if not (event := old.event_after):
-            return Call(old.tool, {**old.arguments, key: when})
-        new = resolve_when(when, self.now, event.start, about=event.title)
-        end = new.end or (new.start + (event.end - event.start) if type(new.start) is type(event.start) else None)
-        span = phrase_for(new.start, end)
-        return Call(old.tool, {**{k: v for k, v in old.arguments.items() if k != "minutes"}, "when": span})
-
-    def _correction(self, tool: str, arguments: Arguments) -> Call | None:
-        """A new time for what was just written moves it, though the model adds it again or takes it for an event."""
-        focus, named = self.focus, timing.without_times(str(next(iter(arguments.values()), "")))
-        again = tool in ("add_event", "add_todo") and not ANOTHER.search(self._text)
-        if not (focus and focus.kind and (again or (tool, focus.kind) == ("move_event", "todo"))):
-            return None
-        same = cover(named, focus.title) == 1 or POINTING.fullmatch(named)
-        if not same or shared(named, self._text) or not (when := timing.move(self._text, "")[0]):
-            return None
-        if focus.kind == "todo":
-            return Call("reschedule_todo", {"todo": focus.id or focus.title, "due": when})
-        day = {} if focus.id else {"on": focus.day}
-        return Call("move_event", {"event": focus.id or focus.title, "when": when, **day})
 
     async def _by_clock(self, given: str) -> str:
         """The id of the event that is named only by its hour, as in "my 3pm"."""

@@ -103,7 +103,7 @@ class Loop:
         self._style = (Native if model.tools else Guided)(tools, extras, turn.role or ROLE)
         self._name = model.name
         self._context = Context(parts, turn, self._style, model.window)
-        self._calling = Calling(parts, turn, self._style, self._context.result_room)
+        self._calling = Calling(parts, turn, self._style, self._context)
 
     async def _ask(self, allowed: set[str]) -> tuple[list[Call], str]:
         try:

@@ -61,7 +61,8 @@ def _findings(turn: Turn, prose: str) -> tuple[list[str], list[Citation]]:
         entry for entry in reads if entry.tool not in (*rendering.LISTS, "search_notes", "read_note", "read_more")
     ]
     if passages and not (others and prose):
-        text, citations = evidence.answer_from(passages, turn.request.head, prose)
+        other_words = " ".join(data_of(entry).get("other_words", "") for entry in reads if entry.tool == "search_notes")
+        text, citations = evidence.answer_from(passages, turn.request.head, prose, other_words)
         return [*lists, text], citations
     if not lists and not others:
         caveats = [entry.text for entry in reads if data_of(entry).get("problems") or "reach.toml" in entry.text]

@@ -22,6 +22,7 @@ TASKS = pattern(r"to.?dos?\b|task|due|deadline|done|finish|待办|任务|截止|
 @dataclass(frozen=True)
 class Reading:
     look: Look
+    other_words: Callable[[str], Awaitable[str]]
     memory: Memory
     question: str
     room: int
@@ -37,9 +38,9 @@ class Reading:
             return elsewhere or await self._notes() or (call, result)
         if call.name == "search_notes":
             result = await self._with_passages(result, call.arguments["query"])
-            found = " ".join(f"{each['path']} {each['text']}" for each in _data(result)["passages"])
-            thin = self.one_shot and cover(self.question, found) <= 0.5
-            return (thin and (await self._todo(self.question) or await self._event())) or (call, result)
+            if not (self.one_shot and self._thin(result)):
+                return call, result
+            return await self._todo(self.question) or await self._event() or await self._reworded(call, result)
         day = call.arguments.get("when") or call.arguments.get("due")
         if day and (call.name == "free_slots" or (call.name == "list_todos" and not TASKS.search(self.question))):
             agenda = _data(await self.look("agenda", {"when": day}))
@@ -70,7 +71,23 @@ class Reading:
         call = Call("search_notes", {"query": self.question})
         result = await self.look(call.name, call.arguments)
         result = result if result.error else await self._with_passages(result, self.question)
+        if not result.error and self._thin(result):
+            call, result = await self._reworded(call, result)
         return (call, result) if _data(result).get("passages") else None
+
+    def _thin(self, result: Result) -> bool:
+        found = " ".join(f"{each['path']} {each['text']}" for each in _data(result)["passages"])
+        return cover(self.question, found) <= 0.5
+
+    async def _reworded(self, call: Call, result: Result) -> tuple[Call, Result]:
+        """The search again, with the model's other words for the question."""
+        if not (words := await self.other_words(self.question)):
+            return call, result
+        query = f"{call.arguments['query']} {words}"
+        wider = await self.look(call.name, {"query": query})
+        if wider.error:
+            return call, result
+        return Call(call.name, {"query": query}), _with(await self._with_passages(wider, query), other_words=words)
 
     async def _with_passages(self, result: Result, query: str) -> Result:
         """A search with the lines around its best hits, and what the person has said on the matter."""

@@ -40,6 +40,7 @@ MUSING = pattern(r"\b(?:might|thinking (?:about|of)|considering|tempted to|not s
 ANOTHER = pattern(
     r"\b(?:add|another|new|book|schedule|create|block|put|set up|second|need|must|have to|to-?do)\b|加|新|安排|要"
 )
+POINTING = pattern(r"\b(?:it|that|this|them)\b|它|[那这][个条场]")
 PERSONAL = pattern(r"\b(?:i|my|mine|we|our|me)\b|我")
 _CLAUSE = pattern(r"(?<=[?？!！;；,，。+\n])|(?<=\.)(?=\s)|(?=\b(?:and|then|also)\b)|(?=然后|顺便)")
 _JOINED = pattern(r"\W*(?:and|then|also|然后|顺便|再)")

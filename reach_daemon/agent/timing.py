@@ -95,7 +95,9 @@ def move(text: str, event: str) -> tuple[str, str]:
 
 
 def _names_source(text: str, phrase: Phrase, count: int) -> bool:
-    owns = OWNING.match(text, phrase.end) or re.search(r"(?i)(?:day|row|night)['’]?s$", phrase.text)
+    owns = OWNING.match(text, phrase.end) or re.search(
+        r"(?i)(?:day|row|night|week|morning|noon|evening)['’]?s$", phrase.text
+    )
     return bool(owns) or (count > 1 and bool(FORMERLY.search(text[: phrase.start])))
 
 

@@ -107,15 +107,21 @@ async def test_piped_text_cannot_write_to_memory(talk):
 async def test_an_answer_from_notes_cites_file_and_line_or_says_that_they_do_not_say(closed):
     talk = await closed.open(notes=True, model={"calling": "guided"})
 
-    async def answered(question, words):
-        talk.conversation, talk.model.replies = None, []
-        return await talk.ask(question, guided(call("search_notes", query=question)), guided(call("reply", text=words)))
+    async def answered(question, words, other_words="no list"):
+        def reply(request):
+            return (
+                other_words if "words" in request["format"].get("properties", {}) else guided(call("reply", text=words))
+            )
+
+        talk.conversation, talk.model.otherwise = None, reply
+        return await talk.ask(question, guided(call("search_notes", query=question)))
 
     answer = await answered("which cellar compartment is mine?", "Number 14.")
     assert answer.answer == 'Number 14.\n- "Cellar compartment: number 14" (personal/flat.md:8)'
     assert [(each.path, each.line) for each in answer.citations] == [("personal/flat.md", 8)]
     assert "27" not in (await answered("which cellar compartment is mine?", "Number 27.")).answer
     assert (await answered("what is my shoe size?", "44")).answer == "Your notes do not say."
+    assert "980 EUR cold" in (await answered("房租多少", "No idea.", '{"words": ["rent", "lease"]}')).answer
     assert "Linen apron" in (await answered("any present for sofia?", "No idea.")).answer
     assert "comes up in June" in (await answered("how long does the brandvik contract run?", "5 years")).answer
     assert "did not find a clear answer" in (await answered("what is my flight number?", "HT48213K")).answer

@@ -13,6 +13,8 @@ DOUBTED = [
     ("put a swim in on friday", NOTE, {"add_event", "add_todo"}),
     ("when is the haircut", call("agenda", when="haircut"), {"find_event"}),
     ("周五晚上八点看电影", call("agenda", when="friday"), {"add_event"}),
+    ("and where?", call("agenda", when="monday"), {"find_event"}),
+    ("drop my 3pm", call("free_slots", when="today"), {"cancel_event"}),
     ("returned the library books", call("search_notes", query="library"), {"complete_todo"}),
 ]
 TRUSTED = [

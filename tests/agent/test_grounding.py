@@ -60,6 +60,8 @@ MENDED = [
     ("cancel the 10:30 on friday", call("cancel_event", event="10:30"), "Design review: checkout"),
     ("cancel my 7pm", call("cancel_event", event="7pm"), "No events start at today 7pm"),
     ("bring the dentist forward an hour", call("move_event", event="bring dentist", when="1"), "13:30–14:15"),
+    ("move next week's 1:1 to 3pm", call("move_event", event="1:1", when="3pm"), "Thursday 18 March 2027, 15:00"),
+    ("茶叶寄好了", call("complete_todo", todo="tea"), "给外婆寄茶叶"),
     ("后天下午两点加个面试", call("add_event", title="面试", when="两点"), "Thursday 11 March 2027, 14:00"),
 ]
 
