@@ -1,12 +1,13 @@
 """Holds the model's choice of tool against the request and against what exists. On a doubt the model chooses again."""
 
+import re
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
 from reach_daemon.agent import timing
 from reach_daemon.agent.reading import Look
-from reach_daemon.agent.request import ANOTHER, Request, pattern, without_order, without_places
+from reach_daemon.agent.request import ANOTHER, POINTING, Request, pattern, without_order, without_places
 from reach_daemon.agent.words import cover, shared, terms
 from reach_daemon.errors import Ambiguous, InvalidArguments
 from reach_daemon.models.protocol import Call
@@ -17,14 +18,17 @@ REMOVING = pattern(
     r"\b(?:ca\w?n\w?[cl]|del|remov|dro|skip|scra|clear|kill|ditch|bin\b|ax|nix|eras|wipe|lose|free|rid\b|off\b|out\b|no\b|not\b"
     r"|never|forget|(?:ca|wo|do|is|are)n'?t\b)|取消|删|去掉|不|撤"
 )
+SHIFTING = pattern(r"\b(?:move|resch\w*|rebook|shift|push|postpone|delay|bump)\b|[改挪移]到|推迟|提前")
 MOVING = pattern(
-    r"\b(?:mov|resch|shift|push|postpon|delay|bring|bump|pull|swap|switch|chang|make|instead|now\b|should|needs?\b"
-    r"|earlier|later|sooner|back\b|forward)|[-=]>|→|[改挪移推延提换调]"
+    rf"{SHIFTING.pattern}|\b(?:mov|push|bring|pull|swap|switch|chang|make|instead|now\b|should|needs?\b|earlier|later"
+    r"|sooner|back\b|forward)|[-=]>|→|[改挪移推延提换调]"
 )
+TICKING = pattern(r"\b(?:tick|cross|check|mark|done|finish|complet)|完")
 NOTING = pattern(r"\b(?:note|jot|writ|append|log\b|list\b|journal|diary|record|save)|\.(?:md|txt)\b|笔记|[记写]")
 TODO = pattern(r"\b(?:to.?dos?|tasks?|due|deadline|by|remind|forget|need|must|have to)\b|待办|任务|截止|之前")
+NOT_YET = pattern(r"\b(?:ha(?:ve|s)(?:n'?t| not)|not yet|not (?:done|finished))\b|还没")
 FINISHED = pattern(r"\b(?:\w{2,}ed|done|did|sent|paid|got|bought|wrote|made|took)\b|[了完]")
-SCHEDULE = pattern(r"\b(?:agenda|schedule|plan\w*|meetings?|events?|free|busy|day|week|looks?)\b|安排|日程|[事空]")
+SCHEDULE = pattern(r"\b(?:agenda|schedule|plan\w*|meetings|events|free|busy|day|week|looks?)\b|安排|日程|[事空]")
 FREE = pattern(r"\b(?:free|slot|gap|time|room|spare|fit|some\w+|when\w*|first|next|earliest)\b|[空闲]|时间")
 DETAIL = pattern(r"\W*(?:and )?(?:where|when|who|how long)|.?哪|几点|.?谁|多久")
 UNCLEAR = "What should I change? I can add, move or cancel an event, add or complete a todo, and add to a note."
@@ -52,10 +56,13 @@ class Doubts:
 
     async def check(self, call: Call) -> None:
         if check := getattr(self, f"_{call.name}", None):
-            named = [call.arguments.get(key) for key in ("title", "event", "path", "when")]
+            named = [call.arguments.get(key) for key in ("title", "event", "todo", "path", "when")]
             await check(timing.without_times(str(next(filter(None, named), ""))))
 
     async def _add_event(self, title: str) -> None:
+        shifting = self.strict and SHIFTING.search(self.text) and not ANOTHER.search(self.text)
+        if shifting and (POINTING.search(self.text) or await self._events(SHIFTING.sub("", title).strip())):
+            raise Doubt("The request asks for a move.", "move_event")
         if not ANOTHER.search(self.text) and (event := await self._event(title)):
             bare = terms(timing.without_times(self.text)) <= terms(title) and not MOVING.search(self.text)
             if not (event.recurring and bare):
@@ -82,6 +89,25 @@ class Doubts:
     async def _cancel_event(self, event: str) -> None:
         if not self.has_read and not REMOVING.search(self.text):
             raise Doubt("Nothing in the request asks for a cancellation.", "move_event", "find_event")
+        adding = self.strict and ANOTHER.search(self.text) and not POINTING.search(self.text)
+        if adding and not re.search(r"(?i)cancel|delete|remove|取消|删", self.text) and not await self._events(event):
+            raise Doubt("There is no such event, and the request adds something.", "add_event", "add_todo")
+
+    async def _complete_todo(self, todo: str) -> None:
+        if self.strict and NOT_YET.search(self.text) and not Request(self.text).orders:
+            raise Doubt("The request says that it is not done.", "list_todos", "reply")
+        removing = self.strict and REMOVING.search(self.text) and not TICKING.search(self.text)
+        if removing and await self._event(todo):
+            raise Doubt("That is an event, and the request calls it off.", "cancel_event")
+
+    async def _reschedule_todo(self, todo: str) -> None:
+        known = await self._listed("list_todos", "todos") if self.strict and shared(todo, self.text) else None
+        if known is not None and not any(cover(todo, each["title"]) > 0.5 for each in known):
+            raise Doubt("There is no such todo.", "add_todo", "move_event", "reply")
+
+    async def _remind(self, text: str) -> None:
+        if self.strict and (not find_phrases(self.text) or re.search(r"(?i)\bby\b|截止|之前", self.text)):
+            raise Doubt("It has no time at which to ring.", "add_todo")
 
     async def _append_note(self, path: str) -> None:
         adding = ANOTHER.search(self.text) or ":" in self.text.replace("：", ":")

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from reach_daemon.agent.words import terms
+from reach_schedules.phrases import find_phrases
 
 LONGEST_HEAD = 2000
 
@@ -19,7 +20,7 @@ _LEAD = (
 _POLITE = r"(?:(?:can|could|would|will) (?:you|u|we) (?:please |pls |also |just )?|let'?s )"
 _TELLING = r"(?:show|list|tell|find|search|give|check|look|read|explain|summari[sz]e|remind me (?=wh|how))"
 _VERB = (
-    r"(?:add|put|book|schedule|reschedule|create|set|block|move|shift|push|postpone|delay|bring|change|make|cancel"
+    r"(?:add|put|book|schedule|reschedule|rebook|create|set|block|move|shift|push|postpone|delay|bring|change|make|cancel"
     r"|delete|remove|drop|skip|clear|take|get rid|mark|tick|cross|check(?: \w+){0,4} off|complete|note|jot|write|append"
     r"|save|remind me(?! wh| how)|remember|todo|every|each|daily|weekly|don'?t (?:let me )?forget)\b"
     r"|帮我(?![查看找])|把|添?加|新建|取消|删|改|推迟|提前|记[下住一到]|提醒我|每[天周个]"
@@ -105,13 +106,23 @@ class Request:
                 before.orders or (before.asks and not supposing) or _JOINED.match(clause) or parts[-1].endswith("+")
             )
             own = terms(without_places(clause)) and not _POINTS_BACK.search(clause)
-            if terms(parts[-1]) and follows and own and (_is_order(clause) or re.match(_ASKS_ANEW, clause)):
+            anew = _is_order(clause) or _ASKS_ANEW.match(clause) or _timed_alike(parts[-1], clause)
+            if terms(parts[-1]) and follows and own and anew:
                 parts.append("")
             parts[-1] += clause
         return [part.strip() for part in parts]
 
 
 _ASKS_ANEW = pattern(rf"{_LEAD}(?:{_TELLING}|wh(?:at|en|ere|o|ich)|how)(?:'?s)?\b")
+
+
+def _timed_alike(before: str, clause: str) -> bool:
+    """Whether an "and" brings a second thing with its own day or hour: "swim at 6 and sauna at 7"."""
+    if not _JOINED.match(clause) or not (phrases := find_phrases(clause)):
+        return False
+    earlier = {kind for phrase in find_phrases(before) for kind in phrase.kinds}
+    named = terms(without_places(clause[: phrases[0].start]))
+    return bool(named and earlier & {"day", "time"} & {kind for phrase in phrases for kind in phrase.kinds})
 
 
 def _is_order(clause: str) -> bool:

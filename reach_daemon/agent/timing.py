@@ -90,7 +90,8 @@ def move(text: str, event: str) -> tuple[str, str]:
         return f"at {hours[-1]}" if hours else "", on
     if all(phrase.kinds == {"length"} for phrase in targets):
         direction = "earlier" if EARLIER.search(text) else "later" if LATER.search(text) else ""
-        return f"{joined(targets)} {direction}".strip(), on
+        lasting = "for " * bool(not direction and re.search(r"(?i)\b(?:make|long|lasts?)\b|时长", text))
+        return f"{lasting}{joined(targets)} {direction}".strip(), on
     return joined(targets), on
 
 

@@ -15,6 +15,11 @@ DOUBTED = [
     ("周五晚上八点看电影", call("agenda", when="friday"), {"add_event"}),
     ("and where?", call("agenda", when="monday"), {"find_event"}),
     ("drop my 3pm", call("free_slots", when="today"), {"cancel_event"}),
+    ("bump the dentist to 5pm", call("add_event", title="bump dentist", when="5pm"), {"move_event"}),
+    ("i am out on friday, block the day", call("cancel_event", event="friday"), {"add_event", "add_todo"}),
+    ("no bouldering for me", call("complete_todo", todo="bouldering"), {"cancel_event"}),
+    ("the passport is not done", call("complete_todo", todo="passport"), {"list_todos", "reply"}),
+    ("remind me to buy oil", call("remind", text="buy oil", when="10am"), {"add_todo"}),
     ("returned the library books", call("search_notes", query="library"), {"complete_todo"}),
 ]
 TRUSTED = [

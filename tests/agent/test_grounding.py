@@ -62,6 +62,9 @@ MENDED = [
     ("bring the dentist forward an hour", call("move_event", event="bring dentist", when="1"), "13:30–14:15"),
     ("move next week's 1:1 to 3pm", call("move_event", event="1:1", when="3pm"), "Thursday 18 March 2027, 15:00"),
     ("茶叶寄好了", call("complete_todo", todo="tea"), "给外婆寄茶叶"),
+    ("make the dentist 2 hours", call("move_event", event="dentist", when="2 hours"), "14:30–16:30"),
+    ("add tea with Bo friday and Al at 4pm", call("add_event", title="tea", when="4pm"), "Friday 12 March 2027, 16:00"),
+    ("add a swim friday 5pm and a run sunday 8am", call("add_event", title="run", when="8"), "14 March 2027, 08:00"),
     ("后天下午两点加个面试", call("add_event", title="面试", when="两点"), "Thursday 11 March 2027, 14:00"),
 ]
 
