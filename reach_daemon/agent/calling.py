@@ -2,13 +2,14 @@
 
 import time
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
 from reach_daemon.agent import catalog, rendering, timing
 from reach_daemon.agent.context import Context
 from reach_daemon.agent.doubts import Doubt, Doubts
 from reach_daemon.agent.exposure import exposed
-from reach_daemon.agent.focus import find_focus
+from reach_daemon.agent.focus import Focus, find_focus
 from reach_daemon.agent.grounding import Grounding, part_of
 from reach_daemon.agent.reading import Reading
 from reach_daemon.agent.request import without_order
@@ -83,7 +84,9 @@ class Calling:
         self._permit(call)
         parts, turn = self._parts, self._turn
         focus = await find_focus(turn, parts.inbox)
-        grounding = Grounding(turn, focus, self._call, parts.clock.now(), None if self._doubted else self._doubts)
+        grounding = Grounding(
+            turn, focus, self._call, parts.clock.now(), None if self._doubted else partial(self._doubts, focus)
+        )
         call = await grounding.checked(call)
         if twin := next((entry for entry in turn.calls if _same_write(entry, call)), None):
             return call, twin.result  # type: ignore[return-value]
@@ -97,11 +100,12 @@ class Calling:
             await parts.inbox.withdraw(old.id)
         return call, result
 
-    def _doubts(self, text: str) -> Doubts:
+    def _doubts(self, focus: Focus | None, text: str) -> Doubts:
         turn, style = self._turn, self._style
         strict = style.guided and not turn.material and not turn.thread.assignment
         extras = [tool.name for tool in style.extras if tool.level != "read"]
-        return Doubts(text, self._call, self._parts.clock.now(), strict, bool(turn.material), extras)
+        about_event = bool(focus and focus.kind == "event")
+        return Doubts(text, self._call, self._parts.clock.now(), strict, bool(turn.material), about_event, extras)
 
     def _permit(self, call: Call) -> None:
         if call.fault:

@@ -135,7 +135,9 @@ def extras(tools: list[ToolInfo], request: Request, just_used: set[str | None]) 
     others = [tool for tool in tools if tool.name not in (*CORE, *OCCASIONAL, READ_MORE.name)]
     everyday = frozenset(terms(" ".join(CORE).replace("_", " ")))
     fitting = [tool for _, tool in ranked(others, EMPTY.sub(" ", request.head), everyday)] if others else []
-    cued = [tool for tool in tools if tool.name in OCCASIONAL and OCCASIONAL[tool.name].cue.search(request.head)]
+    cued = [
+        tool for tool in tools if tool.name in OCCASIONAL and any(map(OCCASIONAL[tool.name].cue.search, request.parts))
+    ]
     again = [tool for tool in others if tool.name in just_used and tool not in fitting]
     cued = [tool for tool in cued if tool.level == "read" or not request.only_asks]
     if len(tools) <= FEW_TOOLS:

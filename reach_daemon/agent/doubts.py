@@ -8,7 +8,7 @@ from typing import Any
 from reach_daemon.agent import timing
 from reach_daemon.agent.reading import Look
 from reach_daemon.agent.request import ANOTHER, POINTING, Request, pattern, without_order, without_places
-from reach_daemon.agent.words import cover, shared, terms
+from reach_daemon.agent.words import HAN, cover, shared, terms
 from reach_daemon.errors import Ambiguous, InvalidArguments
 from reach_daemon.models.protocol import Call
 from reach_daemon.wire.days import Event
@@ -26,7 +26,6 @@ MOVING = pattern(
 TICKING = pattern(r"\b(?:tick|cross|check|mark|done|finish|complet)|完")
 NOTING = pattern(r"\b(?:note|jot|writ|append|log\b|list\b|journal|diary|record|save)|\.(?:md|txt)\b|笔记|[记写]")
 TODO = pattern(r"\b(?:to.?dos?|tasks?|due|deadline|by|remind|forget|need|must|have to)\b|待办|任务|截止|之前")
-NOT_YET = pattern(r"\b(?:ha(?:ve|s)(?:n'?t| not)|not yet|not (?:done|finished))\b|还没")
 FINISHED = pattern(r"\b(?:\w{2,}ed|done|did|sent|paid|got|bought|wrote|made|took)\b|[了完]")
 SCHEDULE = pattern(r"\b(?:agenda|schedule|plan\w*|meetings|events|free|busy|day|week|looks?)\b|安排|日程|[事空]")
 FREE = pattern(r"\b(?:free|slot|gap|time|room|spare|fit|some\w+|when\w*|first|next|earliest)\b|[空闲]|时间")
@@ -51,6 +50,7 @@ class Doubts:
     strict: bool
     """For a small model that has only the person's words to go by. Any other is doubted only in the plainest cases."""
     has_read: bool
+    event_in_focus: bool
     extras: list[str]
     """The writing tools outside the core that fit the request."""
 
@@ -66,7 +66,8 @@ class Doubts:
         if not ANOTHER.search(self.text) and (event := await self._event(title)):
             bare = terms(timing.without_times(self.text)) <= terms(title) and not MOVING.search(self.text)
             if not (event.recurring and bare):
-                raise Doubt(f'"{event.title}" is already in the calendar.', "move_event", "cancel_event")
+                tools = await self._for_event(title) or ["move_event", "cancel_event"]
+                raise Doubt(f'"{event.title}" is already in the calendar.', *tools)
 
     async def _add_todo(self, title: str) -> None:
         if not self.has_read and not ANOTHER.search(self.text) and (todo := await self._todo(title)):
@@ -94,8 +95,6 @@ class Doubts:
             raise Doubt("There is no such event, and the request adds something.", "add_event", "add_todo")
 
     async def _complete_todo(self, todo: str) -> None:
-        if self.strict and NOT_YET.search(self.text) and not Request(self.text).orders:
-            raise Doubt("The request says that it is not done.", "list_todos", "reply")
         removing = self.strict and REMOVING.search(self.text) and not TICKING.search(self.text)
         if removing and await self._event(todo):
             raise Doubt("That is an event, and the request calls it off.", "cancel_event")
@@ -125,7 +124,7 @@ class Doubts:
         """A day's list answers no request that names a thing and no day, or that states a thing and its hour."""
         request, phrases = Request(self.text), find_phrases(self.text)
         own = terms(SCHEDULE.sub(" ", without_places(timing.without_times(self.text))))
-        if self.strict and DETAIL.match(self.text) and not (phrases or terms(self.text)):
+        if self.strict and self.event_in_focus and DETAIL.match(self.text) and not (phrases or terms(self.text)):
             raise Doubt("The request asks about the last event.", "find_event")
         if not (self.strict and own):
             return
@@ -153,7 +152,9 @@ class Doubts:
         """What the request could do to the event that the words name."""
         if not await self._event(words):
             return []
-        return ["cancel_event"] * bool(REMOVING.search(self.text)) + ["move_event"] * bool(find_phrases(self.text))
+        phrases, removing = find_phrases(self.text), bool(REMOVING.search(self.text))
+        moving = not removing or MOVING.search(self.text) or any("time" in phrase.kinds for phrase in phrases)
+        return ["cancel_event"] * removing + ["move_event"] * bool(phrases and moving)
 
     async def _event(self, words: str) -> Event | None:
         today = self.now.date().isoformat()
@@ -165,10 +166,15 @@ class Doubts:
 
     async def _todo(self, words: str) -> str | None:
         todos = await self._listed("list_todos", "todos")
-        return next((todo["title"] for todo in todos if len(shared(words, todo["title"])) > 1), None)
+        return next((todo["title"] for todo in todos if _weight(shared(words, todo["title"])) > 1), None)
 
     async def _is_note(self, path: str) -> bool:
         return bool(shared(path, self.text)) and not (await self.look("read_note", {"path": path})).error
 
     async def _listed(self, tool: str, key: str, **arguments: str) -> list[dict[str, Any]]:
         return list(((await self.look(tool, arguments)).data or {}).get(key, []))
+
+
+def _weight(found: set[str]) -> float:
+    """In words. A Chinese one has about two characters."""
+    return sum(0.5 if HAN.match(term) else 1 for term in found)

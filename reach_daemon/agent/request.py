@@ -38,6 +38,7 @@ QUESTION = pattern(
 WONDERING = pattern(r"^(?!.*帮我|\W*(?:请|能|可以)).*(?:[吗呢]\W*$|怎[么样]|会不会|要不要|多少|什么)")
 REFUSAL = pattern(rf"{_LEAD}(?:(?:don'?t|do not|never|no need to)\b(?! (?:let me )?forget| need)|不要|不用|别(?!忘))")
 MUSING = pattern(r"\b(?:might|thinking (?:about|of)|considering|tempted to|not sure|wondering)\b|考虑|犹豫|可能|也许")
+NOT_YET = pattern(r"\b(?:ha(?:ve|s)(?:n'?t| not)|not yet|not (?:done|finished))\b|还没")
 ANOTHER = pattern(
     r"\b(?:add|another|new|book|schedule|create|block|put|set up|second|need|must|have to|to-?do)\b|加|新|安排|要"
 )
@@ -85,7 +86,8 @@ class Request:
     @cached_property
     def only_asks(self) -> bool:
         """True for a question, a "don't" or a mere thought, from which no proposal may come."""
-        return not self.orders and bool(self.asks or MUSING.search(self.head) or any(map(REFUSAL.match, self.clauses)))
+        musing = MUSING.search(self.head) or (NOT_YET.search(self.head) and not ANOTHER.search(self.head))
+        return not self.orders and bool(self.asks or musing or any(map(REFUSAL.match, self.clauses)))
 
     @property
     def personal(self) -> bool:

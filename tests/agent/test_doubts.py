@@ -13,12 +13,11 @@ DOUBTED = [
     ("put a swim in on friday", NOTE, {"add_event", "add_todo"}),
     ("when is the haircut", call("agenda", when="haircut"), {"find_event"}),
     ("周五晚上八点看电影", call("agenda", when="friday"), {"add_event"}),
-    ("and where?", call("agenda", when="monday"), {"find_event"}),
+    ("no haircut on the 16th after all", call("add_event", title="haircut", when="16th"), {"cancel_event"}),
     ("drop my 3pm", call("free_slots", when="today"), {"cancel_event"}),
     ("bump the dentist to 5pm", call("add_event", title="bump dentist", when="5pm"), {"move_event"}),
     ("i am out on friday, block the day", call("cancel_event", event="friday"), {"add_event", "add_todo"}),
     ("no bouldering for me", call("complete_todo", todo="bouldering"), {"cancel_event"}),
-    ("the passport is not done", call("complete_todo", todo="passport"), {"list_todos", "reply"}),
     ("remind me to buy oil", call("remind", text="buy oil", when="10am"), {"add_todo"}),
     ("returned the library books", call("search_notes", query="library"), {"complete_todo"}),
 ]
@@ -61,3 +60,12 @@ async def test_one_that_fits_is_not(small):
 async def test_what_no_tool_can_do_is_not_written_into_a_note(small):
     answer = await small.ask("text henrik that i am late", guided(call("append_note", path="henrik", text="late")))
     assert (answer.answer.startswith("What should I change?"), answer.proposals) == (True, [])
+
+
+async def test_a_bare_where_is_about_the_event_that_was_just_found(small):
+    await small.ask("when is the dentist", guided(call("find_event", event="dentist")))
+    answer = await small.ask(
+        "and where?", guided(call("agenda", when="monday")), guided(call("find_event", event="it"))
+    )
+    assert choices(small.model.requests[-1]) == {"find_event"}
+    assert "Ulmenstieg" in answer.answer

@@ -15,6 +15,7 @@ from tests.support.model import call, guided
         "I keep thinking. If we postponed it, who would mind?",
         "取消例会会怎么样？",
         "要不要把例会改到三点",
+        "the passport is not done",
         "we might drop choir",
         "i'm considering a swim on friday",
         "我可能会取消例会",
