@@ -30,8 +30,8 @@ MOST_CALLS = 25
 @dataclass
 class Step:
     entries: list[Entry] = field(default_factory=list)
-    doubted: Call | None = None
-    """A call that was held back, for the model to choose again among the tools in `instead`."""
+    doubted: list[Call] = field(default_factory=list)
+    """The calls that were held back, for the model to choose again among the tools in `instead`."""
     instead: set[str] = field(default_factory=set)
 
 
@@ -51,16 +51,18 @@ class Calling:
             try:
                 checked, result = await self._attempt(call)
             except Doubt as doubt:
-                self._doubted, step.doubted, step.instead = True, call, set((doubt.data or {})["tools"])
+                step.doubted.append(call)
+                step.instead.update(tools := (doubt.data or {})["tools"])
                 if self._style.guided:
                     continue
-                advice = f"{doubt} Consider {' or '.join(sorted(step.instead))}, or else repeat the call."
+                advice = f"{doubt} Consider {' or '.join(sorted(tools))}, or else repeat the call."
                 result = failure(self._turn.run.request_id, InvalidArguments(advice, doubt.data))
             except ReachError as error:
                 refusal = failure(self._turn.run.request_id, error)
                 result = await self._parts.gateway.audited(call.name, call.arguments, self._turn.caller, refusal)
             if not (result.proposal_id and result.proposal_id in self._proposed()):
                 step.entries.append(await self._record(call, checked, result, time.perf_counter() - started))
+        self._doubted |= bool(step.doubted)
         return step
 
     async def _spelled_out(self, calls: list[Call], step: Step) -> list[Call]:

@@ -23,8 +23,11 @@ MOVING = pattern(
     rf"{SHIFTING.pattern}|\b(?:mov|push|bring|pull|swap|switch|chang|make|instead|now\b|should|needs?\b|earlier|later"
     r"|sooner|back\b|forward)|[-=]>|→|[改挪移推延提换调]"
 )
-TICKING = pattern(r"\b(?:tick|cross|check|mark|done|finish|complet)|完")
-NOTING = pattern(r"\b(?:note|jot|writ|append|log\b|list\b|journal|diary|record|save)|\.(?:md|txt)\b|笔记|[记写]")
+TICKING = pattern(r"\b(?:tick|cross|check|mark|done|finish|complet)|[完勾划]")
+NOTING = pattern(
+    r"\b(?:note|jot|writ|append|log\b|journal|diary|record|save)|\.(?:md|txt)\b|笔记|[记写]"
+    r"|(?<!\bmy )(?<!\bthe )(?<!do )(?<!task )\blist\b"  # a list with a name of its own is a note
+)
 TODO = pattern(r"\b(?:to.?dos?|tasks?|due|deadline|by|remind|forget|need|must|have to)\b|待办|任务|截止|之前")
 FINISHED = pattern(r"\b(?:\w{2,}ed|done|did|sent|paid|got|bought|wrote|made|took)\b|[了完]")
 SCHEDULE = pattern(r"\b(?:agenda|schedule|plan\w*|meetings|events|free|busy|day|week|looks?)\b|安排|日程|[事空]")
@@ -82,6 +85,8 @@ class Doubts:
     async def _move_event(self, event: str) -> None:
         if not self.strict or MOVING.search(self.text):
             return
+        if tools := await self._for_todo():
+            raise Doubt("That is a todo, and the request says that it is done.", *tools)
         if REMOVING.search(self.text) and not timing.move(timing.BY_CLOCK.sub(" ", self.text), event)[0]:
             raise Doubt("The request gives no new time.", "cancel_event")
         if shared(event, self.text) and not await self._events(event):
@@ -89,7 +94,8 @@ class Doubts:
 
     async def _cancel_event(self, event: str) -> None:
         if not self.has_read and not REMOVING.search(self.text):
-            raise Doubt("Nothing in the request asks for a cancellation.", "move_event", "find_event")
+            tools = await self._for_todo() or ["move_event", "find_event"]
+            raise Doubt("Nothing in the request asks for a cancellation.", *tools)
         adding = self.strict and ANOTHER.search(self.text) and not POINTING.search(self.text)
         if adding and not re.search(r"(?i)cancel|delete|remove|取消|删", self.text) and not await self._events(event):
             raise Doubt("There is no such event, and the request adds something.", "add_event", "add_todo")
@@ -155,6 +161,11 @@ class Doubts:
         phrases, removing = find_phrases(self.text), bool(REMOVING.search(self.text))
         moving = not removing or MOVING.search(self.text) or any("time" in phrase.kinds for phrase in phrases)
         return ["cancel_event"] * removing + ["move_event"] * bool(phrases and moving)
+
+    async def _for_todo(self) -> list[str]:
+        """Completing, if the request says that a todo is done."""
+        done = TICKING.search(self.text) or (FINISHED.search(self.text) and not find_phrases(self.text))
+        return ["complete_todo"] if done and await self._todo(self.text) else []
 
     async def _event(self, words: str) -> Event | None:
         today = self.now.date().isoformat()

@@ -50,7 +50,7 @@ class Grounding:
     look: Look
     now: datetime
     doubts: Callable[[str], Doubts] | None
-    """None once a call has been doubted in the turn."""
+    """None in the steps after one with a doubted call."""
     revises: bool = False
     """Set when the call takes the place of the proposal in focus."""
 

@@ -64,7 +64,7 @@ class Loop:
                 return outcomes.ending(turn, "")
             if fresh:
                 step = await self._calling.carry_out(fresh)
-                made += [call for call in fresh if call is not step.doubted and call.name != catalog.READ_MORE.name]
+                made += [call for call in fresh if call not in step.doubted and call.name != catalog.READ_MORE.name]
                 verdict = steering.after(step)
                 if verdict.finished:
                     return outcomes.ending(turn, "")

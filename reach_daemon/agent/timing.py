@@ -14,7 +14,9 @@ from reach_daemon.wire.days import Meeting
 from reach_schedules.phrases import Phrase, find_phrases
 
 TOWARDS = pattern(r"\b(?:to|until|till|for|now)\b|->|=>|→|[到成至为]")
-FORMERLY = pattern(r"(?:instead of|rather than|\bnot|\bfrom|\bwas)\s*(?:on |at )?$")
+FORMERLY = pattern(r"(?:rather than|\bnot|\bfrom|\bwas)\s*(?:on |at )?$")
+NEW_HOUR = pattern(r"(\b(?:rather than|not) (?:on )?\w+day),(?= (?:at )?\d\d?(?:[:.]\d| ?[ap]m|\W*$))")
+"""In "sunday instead of saturday, 2pm", the hour is Sunday's."""
 OWNING = pattern(r"['’]?s\b|的")
 EARLIER = pattern(r"\b(?:earlier|sooner|forward|up|ahead)\b|提前")
 LATER = pattern(r"\b(?:later|back|delay|postpone|push)|推|延")
@@ -75,6 +77,8 @@ def todos_for(meetings: list[dict[str, Any]], zone: tzinfo) -> list[Call]:
 def move(text: str, event: str) -> tuple[str, str]:
     """Where a move goes, and the day that it starts from; "" for what the text does not say."""
     text = re.sub(r"(?i)(\bbring\b.*)\bforward\b(?! to\b)", r"\1sooner by", text)  # alone, "forward" goes either way
+    text = re.sub(r"(?i)\binstead of\b", "rather than", text)  # a phrase would read on through "instead of"
+    text = NEW_HOUR.sub(r"\1;", text)
     phrases = [phrase for phrase in find_phrases(text) if phrase.text.lower() not in event.lower() or not event]
     phrases = phrases or find_phrases(text)
     markers = [

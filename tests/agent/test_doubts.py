@@ -19,12 +19,16 @@ DOUBTED = [
     ("i am out on friday, block the day", call("cancel_event", event="friday"), {"add_event", "add_todo"}),
     ("no bouldering for me", call("complete_todo", todo="bouldering"), {"cancel_event"}),
     ("remind me to buy oil", call("remind", text="buy oil", when="10am"), {"add_todo"}),
+    ("put 'buy stamps' on the list", NOTE, {"add_event", "add_todo"}),
+    ("passport renewed, tick it", call("cancel_event", event="passport"), {"complete_todo"}),
+    ("passport renewed", call("move_event", event="passport", when="now"), {"complete_todo"}),
     ("returned the library books", call("search_notes", query="library"), {"complete_todo"}),
 ]
 TRUSTED = [
     ("i must ring the bank by 5pm", call("add_todo", title="ring the bank"), "Add the todo"),
     ("move the cello lesson to 5pm", call("move_event", event="cello lesson", when="5pm"), "No event matches"),
     ("add gloves to gift ideas", call("append_note", path="gift ideas", text="gloves"), "gift-ideas.md"),
+    ("put gloves on the garden list", NOTE, "Start the note"),
     ("jot down in garden that the hose leaks", NOTE, "Start the note"),
     ("my plans tomorrow at 1pm", call("agenda", when="tomorrow"), "Lunch with Sofia"),
 ]
@@ -47,6 +51,14 @@ async def test_a_tool_that_does_not_fit_the_facts_is_chosen_again_among_those_th
         await small.ask(request, guided(made))
         assert choices(small.model.requests[1]) == expected, request
     assert await small.waiting() == []
+
+
+async def test_every_call_of_a_reply_is_held_to_the_facts(small):
+    both = guided(call("cancel_event", event="haircut"), call("add_event", title="haircut", when="friday at 9"))
+    answer = await small.ask(
+        "the haircut is friday at 9 instead", both, guided(call("move_event", event="haircut", when="friday at 9"))
+    )
+    assert await small.waiting() == ['Move "Haircut" to Friday 12 March 2027, 09:00–09:45'], answer
 
 
 async def test_one_that_fits_is_not(small):

@@ -57,6 +57,16 @@ MENDED = [
     ("cancel every standup", call("cancel_event", event="standup"), 'every "Team standup"'),
     ("add a swim", call("add_event", title="swim", when="tomorrow 9am"), 'When is "swim"?'),
     ("move my 3pm to 5", call("move_event", event="3pm meeting", when="5"), '"Backlog grooming" to Tuesday 9 March'),
+    (
+        "make bouldering sunday instead of saturday, 2pm",
+        call("move_event", event="bouldering", when="2pm"),
+        "14 March 2027, 14:00",
+    ),
+    (
+        "do bouldering sunday 4pm instead of saturday",
+        call("move_event", event="bouldering", when="saturday"),
+        "14 March 2027, 16:00",
+    ),
     ("move my 1pm tomorrow to 2pm", call("move_event", event="1pm", when="2pm"), "10 March 2027, 14:00–15:00"),
     ("cancel the 10:30 on friday", call("cancel_event", event="10:30"), "Design review: checkout"),
     ("cancel my 7pm", call("cancel_event", event="7pm"), "No events start at today 7pm"),
