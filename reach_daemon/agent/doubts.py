@@ -33,7 +33,10 @@ FINISHED = pattern(r"\b(?:\w{2,}ed|done|did|sent|paid|got|bought|wrote|made|took
 SCHEDULE = pattern(r"\b(?:agenda|schedule|plan\w*|meetings|events|free|busy|day|week|looks?)\b|安排|日程|[事空]")
 FREE = pattern(r"\b(?:free|slot|gap|time|room|spare|fit|some\w+|when\w*|first|next|earliest)\b|[空闲]|时间")
 DETAIL = pattern(r"\W*(?:and )?(?:where|when|who|how long)|.?哪|几点|.?谁|多久")
-UNCLEAR = "What should I change? I can add, move or cancel an event, add or complete a todo, and add to a note."
+UNCLEAR = (
+    "I changed nothing. What should I do? I can add, move or cancel an event, add or complete a todo, and add to a "
+    'note. To have me keep a fact, start with "remember that".'
+)
 
 
 class Doubt(InvalidArguments):

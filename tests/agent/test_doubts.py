@@ -71,7 +71,12 @@ async def test_one_that_fits_is_not(small):
 
 async def test_what_no_tool_can_do_is_not_written_into_a_note(small):
     answer = await small.ask("text henrik that i am late", guided(call("append_note", path="henrik", text="late")))
-    assert (answer.answer.startswith("What should I change?"), answer.proposals) == (True, [])
+    assert (answer.answer.startswith("I changed nothing."), answer.proposals) == (True, [])
+
+
+async def test_a_fact_told_in_passing_gets_the_way_to_keep_it(small):
+    answer = await small.ask("my bike lock is 2290", guided(call("append_note", path="bike", text="2290")))
+    assert ('start with "remember that"' in answer.answer, answer.proposals) == (True, [])
 
 
 async def test_a_bare_where_is_about_the_event_that_was_just_found(small):
