@@ -1,4 +1,5 @@
 import os
+import signal
 
 import pytest
 
@@ -20,3 +21,11 @@ def no_real_desktop(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("PATH", str(program.parent), prepend=os.pathsep)
         yield
+
+
+@pytest.fixture(autouse=True, scope="session")
+def ctrl_c_reaches_commands():
+    """A shell starts a background job with SIGINT ignored, and the commands under test would inherit that."""
+    inherited = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, inherited)
