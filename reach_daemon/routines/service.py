@@ -11,8 +11,10 @@ from reach_daemon.gateway.proposals.redaction import with_readers
 from reach_daemon.routines.briefing.builder import BriefingBuilder
 from reach_daemon.routines.briefing.proposed_fixes import CONFLICT_WATCH
 from reach_daemon.routines.builtin.agent_jobs import AgentJobs
-from reach_daemon.routines.builtin.calendar_watches import MEETINGS, ConflictWatch, MeetingPreparation
+from reach_daemon.routines.builtin.calendar_watches import ConflictWatch
+from reach_daemon.routines.builtin.meeting_preparation import MEETINGS, MeetingPreparation
 from reach_daemon.routines.builtin.reviews import ReviewRoutines
+from reach_daemon.routines.builtin.weekly_review import WeeklyReview
 from reach_daemon.routines.jobs.definition import Routine, Watch, same_day, within_days
 from reach_daemon.routines.jobs.scheduler import JobScheduler
 from reach_daemon.routines.notifications.outbox import Outbox
@@ -87,5 +89,5 @@ class RoutineService:
             Routine(CONFLICT_WATCH, Watch("on each new clash", clashes.ready), clashes.work, watch.enabled),
             Routine(MEETINGS, Watch(before, meetings.ready), meetings.work, prep.enabled),
             Routine("wrap-up", evening.when, reviews.wrap_up, evening.enabled, of_use=same_day),
-            Routine("weekly-review", week.when, reviews.weekly_review, week.enabled, of_use=within_days),
+            Routine("weekly-review", week.when, WeeklyReview(sources, clock).work, week.enabled, of_use=within_days),
         ]

@@ -1,4 +1,4 @@
-"""The daily and weekly routines: the morning briefing, the evening wrap-up and the weekly review."""
+"""The daily routines: the morning briefing and the evening wrap-up."""
 
 from dataclasses import replace
 from datetime import date, datetime, timedelta
@@ -9,13 +9,10 @@ from reach_daemon.config.settings import Settings
 from reach_daemon.gateway.pipeline import Gateway
 from reach_daemon.routines.briefing.builder import BriefingBuilder
 from reach_daemon.routines.briefing.plain_text import format_hours
-from reach_daemon.routines.briefing.todo_ranking import rank_todos
 from reach_daemon.routines.jobs.definition import JobContext, JobReport
 from reach_daemon.routines.report_text import format_conflict, format_sections
-from reach_daemon.sources.availability import conflicts, instant
 from reach_daemon.sources.combined import Sources
 from reach_daemon.wire.days import RankedTodo
-from reach_schedules.formatting import format_day
 
 DAY = timedelta(days=1)
 MOST_ROLLED_OVER = 10
@@ -64,46 +61,6 @@ class ReviewRoutines:
         return JobReport(
             text or "Nothing is unfinished, and tomorrow is free.", quiet=not text, title="Evening wrap-up"
         )
-
-    async def weekly_review(self, context: JobContext) -> JobReport:
-        """Report the past week's meetings and action items, and the next week's todos, events and conflicts."""
-        first, zone = context.day - 6 * DAY, self._clock.zone
-        start, middle, end = (instant(day, zone) for day in (first, context.day + DAY, context.day + 8 * DAY))
-        past = await self._sources.calendars.between(start, middle)
-        coming = await self._sources.calendars.between(middle, end)
-        todos, problems = await self._sources.todos.read()
-        meetings = await self._sources.notes.meetings(first, context.day)
-        problems += self._sources.notes.problems
-        overdue = rank_todos(todos, context.day)
-        late, finished = {todo.id for todo in overdue}, {(todo.path, todo.line) for todo in todos if todo.done}
-        busy = [(e.start, e.end) for e in past.occurrences if e.busy and isinstance(e.start, datetime)]
-        spent = sum((min(instant(b, zone), middle) - max(instant(a, zone), start) for a, b in busy), timedelta())
-        text = format_sections(
-            {
-                "Problems": [f"{p.source}: {p.message}" for p in dict.fromkeys([*coming.problems, *problems])],
-                "The past week": [f"Events: {len(busy)}, taking {spent / timedelta(hours=1):.1f} hours"]
-                if busy
-                else [],
-                "Meeting notes": [f"{format_day(each.date)}: {each.title} ({each.path})" for each in meetings],
-                "Your action items": [
-                    f"{item.text} ({item.path}:{item.line})"
-                    for meeting in meetings
-                    for item in meeting.action_items
-                    if item.mine and (item.path, item.line) not in finished
-                ],
-                "Unfinished": [f"{todo.title} ({todo.reason})" for todo in overdue],
-                "Due in the next week": [
-                    f"{format_day(todo.due)}: {todo.title}"
-                    for todo in rank_todos(todos, context.day + 7 * DAY)
-                    if todo.due and todo.id not in late
-                ],
-                "Events in the next week": [
-                    f"{format_day(each.start)}: {each.title}" for each in coming.occurrences if not each.declined
-                ],
-                "Conflicts": [format_conflict(each) for each in conflicts(coming.occurrences)],
-            }
-        )
-        return JobReport(text or "There is nothing to review.", quiet=not text, title="Weekly review")
 
     async def _roll_over(self, todo: RankedTodo, day: date, context: JobContext) -> str:
         """Propose moving a todo to `day`, and return a line for the report. Each deadline is proposed only once."""
