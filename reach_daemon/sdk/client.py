@@ -121,8 +121,9 @@ class Client:
     def free_slots(self, when: date | str = "today", minutes: int | None = None) -> FreeSlots:
         return FreeSlots.model_validate(self._read("free_slots", when=str(when), minutes=minutes))
 
-    def todos(self, due: str | None = None) -> Todos:
-        return Todos.model_validate(self._read("list_todos", due=due))
+    def todos(self, due: str | None = None, **filters: str | list[str] | None) -> Todos:
+        """List the open todos. The filters are `search`, `tag`, `project`, `list` and `done_since`."""
+        return Todos.model_validate(self._read("list_todos", due=due, **filters))
 
     def search(self, query: str, limit: int | None = None) -> Hits:
         """Search the notes."""

@@ -57,6 +57,18 @@ class Todos:
         names = ", ".join(f'"{each.name}"' for each in self._lists() if each.takes_new) or "none"
         raise SettingsError(f'[defaults] todos = "{self._default}" names no list that takes todos. These do: {names}.')
 
+    async def for_new(self, name: str | None) -> TodoList:
+        """Return the list of this name, or with no name the default one. Raises `NotFound` if none takes todos."""
+        if not name:
+            return await self.default()
+        await self._calendars.refresh()
+        takers = [each for each in self._lists() if each.takes_new]
+        exact = [each for each in takers if each.name == name]
+        if found := exact or [each for each in takers if is_called(each.name, name)]:
+            return found[0]
+        names = ", ".join(f'"{each.name}"' for each in takers) or "none"
+        raise NotFound(f'No list called "{name}" takes todos. These do: {names}.')
+
     async def sync(self) -> list[Problem]:
         """Read every list, and return what could not be read."""
         return (await self.read())[1]
@@ -80,6 +92,12 @@ class Todos:
         if self._default is None:
             return [each for each in (*self._files, *self._calendars.todo_lists()) if each.takes_new]
         return [each for each in self._lists() if each.takes_new and self._default in (each.name, Path(each.name).stem)]
+
+
+def is_called(name: str, given: str) -> bool:
+    """Whether a person means the list or file `name` by `given`, which may leave out its folders and its suffix."""
+    path = Path(name.casefold())
+    return given.casefold() in (name.casefold(), path.name, path.stem, str(path.parent / path.stem))
 
 
 def _open(path: Path, paths: list[Path], label: str, known: KnownFolders) -> LineBasedTodoList:

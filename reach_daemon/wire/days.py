@@ -61,6 +61,27 @@ class Todo(Shape):
     recurring: bool = False
     path: str | None = None
     line: int | None = None
+    file: str = ""
+    """The whole path of its text file, for an editor."""
+    urgency: int = 0
+    """The priority on one scale for all lists: 1 is highest, 9 lowest, 0 none."""
+    done: bool = False
+    scheduled: Moment | None = None
+    """When the person plans to do it."""
+    start: Moment | None = None
+    """It cannot be begun before this."""
+    minutes: int | None = None
+    """How long it is estimated to take."""
+    tags: list[str] = []
+    """Its tags, contexts and categories, without their signs."""
+    project: str | None = None
+    waiting: bool = False
+    waiting_on: str = ""
+    """Whom it waits on, if that is known."""
+    created: dt.date | None = None
+    completed: dt.date | None = None
+    label: str = ""
+    """The title without the fields that are written in it, such as `est:30m`, for display. Empty if it has none."""
 
 
 class Todos(Shape):

@@ -9,11 +9,13 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from datetime import date, datetime
 from functools import partial
+from typing import Any
 
 from reach_connectors.encoding import Encoding
 from reach_connectors.errors import ConnectorError, Problem, Stale, Unreachable
 from reach_connectors.text_anchors import TextLines
 from reach_connectors.text_patches import TextFile, TextFileSource
+from reach_connectors.todos.details import NO_DETAILS, TodoDetails
 from reach_connectors.todos.model import Todo
 from reach_connectors.todos.priorities import NO_PRIORITY, Priority
 from reach_connectors.todos.protocol import TodoChange
@@ -31,6 +33,16 @@ class TodoLine:
     urgency: int = 0
     recurring: bool = False
     done: bool = False
+    scheduled: date | None = None
+    start: date | None = None
+    minutes: int | None = None
+    tags: tuple[str, ...] = ()
+    project: str | None = None
+    waiting: bool = False
+    waiting_on: str = ""
+    created: date | None = None
+    completed: date | None = None
+    label: str = ""
 
 
 @dataclass(frozen=True)
@@ -92,7 +104,8 @@ class LineBasedTodoList(ABC):
     def _completed(self, text: TextLines, line: int, today: date) -> LineRewrite: ...
 
     @abstractmethod
-    def _rescheduled(self, text: TextLines, line: int, due: date) -> LineRewrite: ...
+    def _rescheduled(self, text: TextLines, line: int, due: date | None) -> LineRewrite:
+        """Set the due date, or remove it."""
 
     @abstractmethod
     def _renamed(self, text: TextLines, line: int, title: str) -> LineRewrite: ...
@@ -103,11 +116,23 @@ class LineBasedTodoList(ABC):
     @abstractmethod
     def _repeating(self, text: TextLines, line: int, rule: str, first: date) -> LineRewrite: ...
 
+    def _detailed(self, text: TextLines, line: int, details: TodoDetails) -> LineRewrite:
+        """Set or clear details, whose dates have no time of day. Warn of each that the format cannot hold."""
+        return LineRewrite(
+            [text.lines[line - 1]], tuple(f"{self.name} cannot hold `{name}`." for name in details.given())
+        )
+
     def _deleted(self, text: TextLines, line: int) -> LineRewrite:
         return LineRewrite([])
 
     async def add(
-        self, title: str, due: datetime | date | None, now: datetime, priority: Priority = NO_PRIORITY, rule: str = ""
+        self,
+        title: str,
+        due: datetime | date | None,
+        now: datetime,
+        priority: Priority = NO_PRIORITY,
+        rule: str = "",
+        details: TodoDetails = NO_DETAILS,
     ) -> TodoChange:
         day = due and _day(due, now)
         steps: list[Step] = []
@@ -115,25 +140,29 @@ class LineBasedTodoList(ABC):
             steps.append(partial(self._prioritised, priority=priority))
         if rule and day:
             steps.append(partial(self._repeating, rule=rule, first=day))
+        steps += self._detail_steps(details)
         change = await asyncio.to_thread(self._add, one_line(title), day, now.date(), steps)
-        return self._noting_time(change, due)
+        return self._noting_time(change, due, details.scheduled, details.start)
 
     async def complete(self, todo: Todo, now: datetime) -> TodoChange:
         return await asyncio.to_thread(self._change, todo, [partial(self._completed, today=now.date())])
 
-    async def reschedule(self, todo: Todo, due: datetime | date, now: datetime, rule: str = "") -> TodoChange:
-        steps: list[Step] = [partial(self._rescheduled, due=_day(due, now))]
-        if rule:
+    async def reschedule(self, todo: Todo, due: datetime | date | None, now: datetime, rule: str = "") -> TodoChange:
+        steps: list[Step] = [partial(self._rescheduled, due=due and _day(due, now))]
+        if rule and due:
             steps.append(partial(self._repeating, rule=rule, first=_day(due, now)))
         return self._noting_time(await asyncio.to_thread(self._change, todo, steps), due)
 
-    async def edit(self, todo: Todo, title: str | None, priority: Priority | None) -> TodoChange:
+    async def edit(
+        self, todo: Todo, title: str | None, priority: Priority | None, details: TodoDetails = NO_DETAILS
+    ) -> TodoChange:
         steps: list[Step] = []
         if title is not None:
             steps.append(partial(self._renamed, title=one_line(title)))
         if priority is not None:
             steps.append(partial(self._prioritised, priority=priority))
-        change = await asyncio.to_thread(self._change, todo, steps)
+        change = await asyncio.to_thread(self._change, todo, steps + self._detail_steps(details))
+        change = self._noting_time(change, details.scheduled, details.start)
         if change.result is None:
             raise ConnectorError(f"After that change the line would no longer be an open todo in {self.name}.")
         if title is not None and change.result.title != one_line(title):
@@ -143,18 +172,22 @@ class LineBasedTodoList(ABC):
     async def delete(self, todo: Todo) -> TodoChange:
         return await asyncio.to_thread(self._change, todo, [self._deleted])
 
+    def _detail_steps(self, details: TodoDetails) -> list[Step]:
+        days: dict[str, Any] = {name: at.date() for name, at in details.given().items() if isinstance(at, datetime)}
+        return [partial(self._detailed, details=replace(details, **days))] if details.given() else []
+
     def _todos(self, key: str, text: TextLines) -> list[Todo]:
         """Parse a file's todos and give them ids.
 
         Done todos are counted among those with the same title, so that ticking one leaves the ids of the others alone.
         """
-        todos, path = [], self.files.folder / key
+        todos, path = [], str(self.files.folder / key)
         earlier: Counter[str] = Counter()
         for line, entry in self._entries(text):
             name = f"{path}\n{entry.title}\n{earlier[entry.title]}".encode(errors="replace")
             earlier[entry.title] += 1
             short = "t" + hashlib.sha256(name).hexdigest()[:9]
-            todos.append(Todo(id=short, source=self.name, path=key, line=line, **vars(entry)))
+            todos.append(Todo(id=short, source=self.name, path=key, line=line, file=path, **vars(entry)))
         return todos
 
     def _add(self, title: str, due: date | None, today: date, steps: list[Step]) -> TodoChange:
@@ -192,8 +225,8 @@ class LineBasedTodoList(ABC):
         todos = self._todos(file.key, file.text.splice(at, length, lines))
         return next((todo for todo in todos if todo.line == at + 1 and not todo.done), None)
 
-    def _noting_time(self, change: TodoChange, due: datetime | date | None) -> TodoChange:
-        if not isinstance(due, datetime):
+    def _noting_time(self, change: TodoChange, *moments: object) -> TodoChange:
+        if not any(isinstance(moment, datetime) for moment in moments):
             return change
         return replace(change, warnings=(*change.warnings, f"{self.name} holds dates only, so the time is left out."))
 

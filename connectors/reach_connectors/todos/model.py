@@ -20,3 +20,21 @@ class Todo:
     """Completed or cancelled."""
     path: str | None = None
     line: int | None = None
+    file: str = ""
+    """The whole path of its text file, for an editor."""
+    scheduled: datetime | date | None = None
+    """When the person plans to do it."""
+    start: datetime | date | None = None
+    """It cannot be begun before this."""
+    minutes: int | None = None
+    """How long it is estimated to take."""
+    tags: tuple[str, ...] = ()
+    """Its tags, contexts and categories, without their signs."""
+    project: str | None = None
+    waiting: bool = False
+    waiting_on: str = ""
+    """Whom it waits on, if that is known."""
+    created: date | None = None
+    completed: date | None = None
+    label: str = ""
+    """The title without the fields that are written in it, such as `est:30m`, for display. Empty if it has none."""

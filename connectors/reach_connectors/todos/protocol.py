@@ -6,6 +6,7 @@ from typing import Protocol
 
 from reach_connectors.errors import Problem
 from reach_connectors.patches import Patch
+from reach_connectors.todos.details import NO_DETAILS, TodoDetails
 from reach_connectors.todos.model import Todo
 from reach_connectors.todos.priorities import NO_PRIORITY, Priority
 
@@ -26,7 +27,7 @@ class TodoChange:
 class TodoList(Protocol):
     """A source of todos. Its editing methods only plan, and raise `ConnectorError` for what the list cannot do.
 
-    A `rule` is the value of an RRULE, whose first time is `due`.
+    A `rule` is the value of an RRULE, whose first time is `due`. A detail that the list cannot hold gives a warning.
     """
 
     @property
@@ -41,18 +42,26 @@ class TodoList(Protocol):
         """Return every todo, done ones included, and what could not be read. Never raises for a source's fault."""
 
     async def add(
-        self, title: str, due: datetime | date | None, now: datetime, priority: Priority = NO_PRIORITY, rule: str = ""
+        self,
+        title: str,
+        due: datetime | date | None,
+        now: datetime,
+        priority: Priority = NO_PRIORITY,
+        rule: str = "",
+        details: TodoDetails = NO_DETAILS,
     ) -> TodoChange:
         """Plan a new todo. `now` is in the person's zone. A list that holds no times of day keeps only the date."""
 
     async def complete(self, todo: Todo, now: datetime) -> TodoChange:
         """Plan to mark a todo as done. Raises `Stale` if it is no longer open."""
 
-    async def reschedule(self, todo: Todo, due: datetime | date, now: datetime, rule: str = "") -> TodoChange:
-        """Plan a new due date and, with `rule`, a new recurrence. Raises `Stale` if the todo is no longer open."""
+    async def reschedule(self, todo: Todo, due: datetime | date | None, now: datetime, rule: str = "") -> TodoChange:
+        """Plan a new due date, or none, and with `rule` a new recurrence. Raises `Stale` if it is no longer open."""
 
-    async def edit(self, todo: Todo, title: str | None, priority: Priority | None) -> TodoChange:
-        """Plan a new title or priority, where None keeps the old one. Raises `Stale` if the todo is no longer open."""
+    async def edit(
+        self, todo: Todo, title: str | None, priority: Priority | None, details: TodoDetails = NO_DETAILS
+    ) -> TodoChange:
+        """Plan a new title, priority or details, where None keeps the old. Raises `Stale` if it is no longer open."""
 
     async def delete(self, todo: Todo) -> TodoChange:
         """Plan to remove a todo with all its repeats. Raises `Stale` if it is no longer open."""

@@ -18,6 +18,7 @@ from reach_connectors.calendars.recurrence.series import PARSE_ERRORS, Instance,
 from reach_connectors.calendars.recurrence.time_properties import read_moment
 from reach_connectors.calendars.snapshot import CalendarSnapshot
 from reach_connectors.errors import ConnectorError, Problem, Stale, Unreachable
+from reach_connectors.todos.details import NO_DETAILS, TodoDetails
 from reach_connectors.todos.model import Todo
 from reach_connectors.todos.priorities import NO_PRIORITY, Priority
 from reach_connectors.todos.protocol import TodoChange
@@ -49,7 +50,13 @@ class CalendarTodos:
         return todos, self._account.problems() + problems
 
     async def add(
-        self, title: str, due: Moment | None, now: datetime, priority: Priority = NO_PRIORITY, rule: str = ""
+        self,
+        title: str,
+        due: Moment | None,
+        now: datetime,
+        priority: Priority = NO_PRIORITY,
+        rule: str = "",
+        details: TodoDetails = NO_DETAILS,
     ) -> TodoChange:
         await self._account.refresh_for_read()
         if self._account.synced is None:
@@ -77,7 +84,9 @@ class CalendarTodos:
             return await self._edit(todo, lambda draft, item: _repeat(draft, due, rule, now))
         return await self._edit(todo, lambda draft, item: _reschedule(draft, item, due))
 
-    async def edit(self, todo: Todo, title: str | None, priority: Priority | None) -> TodoChange:
+    async def edit(
+        self, todo: Todo, title: str | None, priority: Priority | None, details: TodoDetails = NO_DETAILS
+    ) -> TodoChange:
         return await self._edit(todo, lambda draft, item: _set_title_and_priority(draft, item, title, priority))
 
     async def delete(self, todo: Todo) -> TodoChange:

@@ -5,8 +5,9 @@ from functools import partial
 from reach_daemon.clock import Clock
 from reach_daemon.gateway.tools.definition import ReadTool, Tool, Usage, WriteTool
 from reach_daemon.sources.todos import Todos
+from reach_daemon.toolbox.todos.arguments import AddTodo, EditTodo, NameTodo, RescheduleTodo
 from reach_daemon.toolbox.todos.read_tools import ListTodos, format_todos, list_todos
-from reach_daemon.toolbox.todos.write_tools import AddTodo, EditTodo, NameTodo, RescheduleTodo, TodoPlanner
+from reach_daemon.toolbox.todos.write_tools import TodoPlanner
 
 
 def todo_tools(todos: Todos, clock: Clock) -> list[Tool]:

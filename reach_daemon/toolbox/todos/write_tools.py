@@ -5,52 +5,26 @@ import re
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from datetime import date, datetime
-from typing import Annotated, Any
+from typing import Any
 
-from pydantic import Field
-
+from reach_connectors.todos.details import TodoDetails
 from reach_connectors.todos.line_based import one_line
 from reach_connectors.todos.model import Todo
 from reach_connectors.todos.priorities import NO_PRIORITY, Priority, parse_priority
 from reach_connectors.todos.protocol import TodoChange
 from reach_daemon.clock import Clock
 from reach_daemon.errors import Ambiguous, InvalidArguments, NotFound
-from reach_daemon.gateway.tools.definition import Arguments
 from reach_daemon.sources.todos import Todos
 from reach_daemon.store.plans import Plan, check_size, combine
 from reach_daemon.toolbox.languages import vocabulary
 from reach_daemon.toolbox.time_phrases import format_when, resolve_due, resolve_repeat, resolve_when
+from reach_daemon.toolbox.todos.arguments import AddTodo, EditTodo, NameTodo, RescheduleTodo
 from reach_daemon.toolbox.todos.due_periods import is_past
 from reach_daemon.toolbox.todos.formatting import caveat, listing_order, title_and_due, todo_label, todo_preview
 from reach_daemon.toolbox.todos.selection import LABEL, items_to_change, parse_todo_reference, select
 from reach_daemon.wire import days as wire
 
-LONGEST_TITLE = 2000
 _KEY_VALUE = re.compile(r"(?<!\S)[a-z]+:(?!//)\S+")
-
-Which = Annotated[str, Field(min_length=1, max_length=LONGEST_TITLE, description="Its id, or words from its title")]
-Level = Annotated[str | int | None, Field(description="high, medium, low or none")]
-
-
-class AddTodo(Arguments):
-    title: str = Field(min_length=1, max_length=LONGEST_TITLE)
-    due: str | None = Field(default=None, description='Such as "friday"')
-    priority: Level = None
-
-
-class NameTodo(Arguments):
-    todo: Which
-
-
-class RescheduleTodo(Arguments):
-    todo: Which
-    due: str = Field(min_length=1, description='Such as "friday"')
-
-
-class EditTodo(Arguments):
-    todo: Which
-    title: str | None = Field(default=None, max_length=LONGEST_TITLE, description="The new title")
-    priority: Level = None
 
 
 class AlreadyAsAsked(InvalidArguments):
@@ -90,15 +64,19 @@ class TodoPlanner:
         if not title:
             raise InvalidArguments("A todo needs a title.")
         deadline, priority = _deadline(arguments.due or "", now), _priority(arguments.priority)
-        holder = await self.todos.default()
-        change = await holder.add(title, deadline.due, now, priority or NO_PRIORITY, deadline.rule)
+        holder = await self.todos.for_new(arguments.list)
+        change = await holder.add(
+            title, deadline.due, now, priority or NO_PRIORITY, deadline.rule, arguments.details(now)
+        )
         assert change.result
         key = change.result.title.casefold()
         twins = [todo for todo in (await self.todos.read())[0] if not todo.done and todo.title.casefold() == key]
         warnings = _past_due_warnings(change.result, now) + [
             f"This is already a todo: {todo_label(twin)}." for twin in twins[:1]
         ]
-        pinned: dict[str, Any] = {"title": title, "due": deadline.pinned}
+        pinned: dict[str, Any] = {"title": title, "due": deadline.pinned, **arguments.pinned_details(now)}
+        if arguments.list:
+            pinned["list"] = arguments.list
         if priority:
             pinned["priority"] = arguments.priority
         after = todo_preview(change.result, deadline.repeats)
@@ -114,10 +92,13 @@ class TodoPlanner:
         now = self.clock.now()
         deadlines = {todo.id: _deadline(arguments.due, now, todo.due) for todo in found.todos}
         first, *others = dict.fromkeys(deadlines.values())
-        if first.due is None:
-            raise InvalidArguments('Give the new due date, such as "friday".')
-        summary = "Reschedule {} todos" if others else f"Reschedule {{}} todos to {format_when(first.due)}"
-        pinned = {"due": arguments.due if others else first.pinned}
+        if first.due:
+            summary = "Reschedule {} todos" if others else f"Reschedule {{}} todos to {format_when(first.due)}"
+        elif vocabulary.NO_DATE.fullmatch(arguments.due) or vocabulary.UNDATED.fullmatch(arguments.due):
+            summary = "Remove the due dates of {} todos"
+        else:
+            raise InvalidArguments('Give the new due date, such as "friday", or "none".')
+        pinned = {"due": arguments.due if others else first.pinned or "none"}
         return await self._for_each(found, lambda todo: self._reschedule(todo, deadlines[todo.id]), summary, pinned)
 
     async def edit(self, arguments: EditTodo) -> Plan:
@@ -125,13 +106,14 @@ class TodoPlanner:
         title, priority = one_line(arguments.title or ""), _priority(arguments.priority)
         if priority and title.casefold() == arguments.todo.casefold():
             title = ""  # the reference once more, and no new title
-        if not title and priority is None:
+        details = arguments.details(now := self.clock.now())
+        if not title and priority is None and not details.given():
             raise Ambiguous("What should change: the title or the priority?", {"candidates": []})
         if title and len(found.todos) > 1:
             raise InvalidArguments(f"That names {len(found.todos)} todos, and only one can be renamed at a time.")
-        pinned = {"title": title or None, "priority": arguments.priority}
-        summary = "Change the priority of {} todos"
-        return await self._for_each(found, lambda todo: self._edit(todo, title, priority), summary, pinned)
+        pinned = {"title": title or None, "priority": arguments.priority, **arguments.pinned_details(now)}
+        summary = "Change {} todos" if details.given() else "Change the priority of {} todos"
+        return await self._for_each(found, lambda todo: self._edit(todo, title, priority, details), summary, pinned)
 
     async def delete(self, arguments: NameTodo) -> Plan:
         return await self._for_each(await self._find(arguments.todo), self._delete, "Delete {} todos", {})
@@ -142,21 +124,21 @@ class TodoPlanner:
         return _plan(f'Complete "{todo.title}"', todo, change, f'Done: "{todo.title}"{following}')
 
     async def _reschedule(self, todo: Todo, deadline: Deadline) -> Plan:
-        assert deadline.due
         now = self.clock.now()
         change = await (await self.todos.holder(todo)).reschedule(todo, deadline.due, now, deadline.rule)
-        assert change.result and change.result.due
+        assert change.result
         if change.result.due == todo.due and not deadline.rule:
-            raise AlreadyAsAsked(
-                " ".join([f'"{todo.title}" is already due {format_when(todo.due)}.', *change.warnings])
-            )
-        summary = f'Reschedule "{todo.title}" to {format_when(change.result.due)}{deadline.clause}'
+            state = f"is already due {format_when(todo.due)}" if todo.due else "has no due date"
+            raise AlreadyAsAsked(" ".join([f'"{todo.title}" {state}.', *change.warnings]))
+        summary = f'Remove the due date of "{todo.title}"'
+        if change.result.due:
+            summary = f'Reschedule "{todo.title}" to {format_when(change.result.due)}{deadline.clause}'
         after = todo_preview(change.result, deadline.repeats)
         return _plan(summary, todo, change, after, warnings=_past_due_warnings(change.result, now))
 
-    async def _edit(self, todo: Todo, title: str, priority: Priority | None) -> Plan:
+    async def _edit(self, todo: Todo, title: str, priority: Priority | None, details: TodoDetails) -> Plan:
         new_title = _with_labels(title, todo.title) if title and title != todo.title else None
-        change = await (await self.todos.holder(todo)).edit(todo, new_title, priority)
+        change = await (await self.todos.holder(todo)).edit(todo, new_title, priority, details)
         assert change.result
         new = change.result
         level = f"priority {new.priority}" if new.priority else "no priority"

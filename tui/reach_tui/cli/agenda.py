@@ -1,4 +1,4 @@
-"""The commands `reach brief`, `agenda`, `todos`, `search` and `sync`."""
+"""The commands `reach brief`, `agenda`, `search` and `sync`."""
 
 from itertools import groupby
 from typing import Annotated
@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 from rich.text import Text
 
-from reach_daemon.wire.days import Agenda, Briefing, Event, Hit, Hits, Todos
+from reach_daemon.wire.days import Agenda, Briefing, Event, Hit, Hits
 from reach_daemon.wire.runs import Synced
 from reach_tui.cli.options import Json, examples
 from reach_tui.cli.output import console, echo, hint, print_problems, print_table, styled
@@ -43,18 +43,6 @@ def agenda(
         with out.waiting("Reading the calendars"):
             found = out.client.agenda(first, last)
         out.show(found, _draw_agenda)
-
-
-@app.command(epilog=examples("reach todos", 'reach todos --due "this week"'))
-def todos(
-    due: Annotated[str | None, typer.Option(metavar="DAY", help="Only those that are due by then.")] = None,
-    as_json: Json = False,
-) -> None:
-    """List the open todos."""
-    with reporting(as_json, Todos) as out:
-        with out.waiting("Reading the todos"):
-            found = out.client.todos(due)
-        out.show(found, _draw_todos)
 
 
 @app.command(epilog=examples("reach search boiler warranty", "reach search 红烧肉 --limit 3"))
@@ -126,19 +114,6 @@ def _event(event: Event, clashes: bool) -> Text:
     return Text.assemble(
         styled(event.title), styled(f"  ({details})", "dim"), styled("  CLASH" if clashes else "", "red")
     )
-
-
-def _draw_todos(found: Todos) -> None:
-    rows = [
-        (
-            format_moment(todo.due),
-            todo.priority or "",
-            Text.assemble(styled(todo.title), styled(f"  ({todo.source})", "dim")),
-        )
-        for todo in found.todos
-    ]
-    print_table(("Due", "Priority", "Todo"), rows, "No open todos.")
-    print_problems(found.problems)
 
 
 def _draw_hits(found: Hits) -> None:

@@ -16,7 +16,8 @@ from reach_tui.cli.reporting import BAD_USAGE, INTERRUPTED, print_json, reportin
 
 # Each module has a Typer called `app`. Only the one that a command needs is imported, for a quick start.
 MODULES = {
-    "agenda": ("brief", "agenda", "todos", "search", "sync"),
+    "agenda": ("brief", "agenda", "search", "sync"),
+    "todos": ("todos",),
     "chat": ("ask", "conversations", "memory"),
     "inbox": ("inbox", "undo"),
     "jobs": ("jobs", "runs"),
