@@ -123,6 +123,11 @@ class Calendars:
         found = (calendar.find(id) for calendar in self._calendars())
         return await asyncio.to_thread(lambda: next(filter(None, found), None))
 
+    async def description(self, occurrence: Occurrence) -> str:
+        """Return an occurrence's whole description, of which it holds only the beginning."""
+        calendar = next((each for each in self._calendars() if each.name == occurrence.calendar), None)
+        return await asyncio.to_thread(calendar.description, occurrence) if calendar else occurrence.description
+
     @staticmethod
     def is_id(text: str) -> bool:
         """Whether a text has the form of an occurrence's id."""

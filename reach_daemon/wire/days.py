@@ -1,8 +1,25 @@
 """The JSON shapes of events, todos, notes and the briefing."""
 
 import datetime as dt
+from typing import Literal
 
 from reach_daemon.wire.base import Instant, Moment, Problem, Shape
+
+Answer = Literal["needs-action", "accepted", "tentative", "declined"]
+
+
+class Participant(Shape):
+    """Someone who organises an event or is invited to it."""
+
+    address: str
+    name: str = ""
+    answer: Answer = "needs-action"
+    role: Literal["chair", "required", "optional", "informed", "resource"] = "required"
+    me: bool = False
+
+    @property
+    def label(self) -> str:
+        return self.name or self.address
 
 
 class Event(Shape):
@@ -25,6 +42,13 @@ class Event(Shape):
     """The names of those attendees whose names are given."""
     link: str = ""
     """The URL for joining the meeting online."""
+    response: Answer | None = None
+    """The person's own answer; None if it is no invitation."""
+    organizer: Participant | None = None
+    participants: list[Participant] = []
+    """Everyone who is invited, the person included."""
+    series: str | None = None
+    """The id that all occurrences of its series share; None for a single event."""
 
 
 class Conflict(Shape):
@@ -32,6 +56,15 @@ class Conflict(Shape):
 
     events: tuple[Event, Event]
     """The earlier event comes first."""
+
+
+class Invitation(Shape):
+    """An invitation that waits for the person's answer. A series is listed once, by its next occurrence."""
+
+    event: Event
+    clashes: list[Event] = []
+    text: str = ""
+    """One line that says what it is, who asks, and what it clashes with."""
 
 
 class Agenda(Shape):
@@ -185,6 +218,7 @@ class Step(Shape):
 class Briefing(Agenda):
     date: dt.date
     text: str = ""
+    invitations: list[Invitation] = []
     free: list[Slot] = []
     todos: list[RankedTodo] = []
     order: list[Step] = []

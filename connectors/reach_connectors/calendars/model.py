@@ -5,6 +5,25 @@ from datetime import date, datetime
 from typing import Literal
 
 Scope = Literal["this", "following", "all"]
+Answer = Literal["needs-action", "accepted", "tentative", "declined"]
+Role = Literal["chair", "required", "optional", "informed", "resource"]
+
+
+@dataclass(frozen=True, slots=True)
+class Participant:
+    """Someone who organises an event or is invited to it."""
+
+    address: str
+    """In lower case."""
+    name: str = ""
+    answer: Answer = "needs-action"
+    role: Role = "required"
+    me: bool = False
+    """True for the person whose calendar it is."""
+
+    @property
+    def label(self) -> str:
+        return self.name or self.address
 
 
 @dataclass(frozen=True)
@@ -42,6 +61,13 @@ class Occurrence:
     """The names of those attendees whose names are given."""
     link: str = ""
     """The URL for joining the event online."""
+    response: Answer | None = None
+    """The person's own answer; None if it is no invitation."""
+    organizer: Participant | None = None
+    participants: tuple[Participant, ...] = ()
+    """Everyone who is invited, the person included."""
+    series: str | None = None
+    """The id that all occurrences of its series share; None for a single event."""
 
     @property
     def all_day(self) -> bool:

@@ -6,12 +6,12 @@ import time
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from datetime import datetime
-from urllib.parse import unquote
 from zoneinfo import ZoneInfo
 
-from reach_connectors.calendars.ical.components import Component, ContentLine
+from reach_connectors.calendars.ical.components import Component
 from reach_connectors.calendars.ical.datetimes import DAY, Moment, epoch_seconds
 from reach_connectors.calendars.ical.meeting_links import join_link
+from reach_connectors.calendars.ical.participants import Attendance, read_attendance
 from reach_connectors.calendars.ical_document import ICalDocument
 from reach_connectors.calendars.recurrence.series import PARSE_ERRORS, Series, describe_parse_error
 from reach_connectors.calendars.recurrence.time_properties import read_moment, start_property
@@ -39,11 +39,8 @@ class ComponentDetails:
     title: str
     location: str
     description: str
-    attendees: tuple[str, ...]
-    names: tuple[str, ...]
     link: str
-    own: bool
-    declined: bool
+    attendance: Attendance
     transparent: bool
     blocks_whole_days: bool
     """Whether it makes the person busy if it is an all-day event."""
@@ -206,22 +203,13 @@ def _bounds(series: Series) -> tuple[float, float]:
 
 
 def _details(component: Component, zones: ZoneResolver, viewer: Viewer, yearly: bool) -> ComponentDetails:
-    people = component.lines("ORGANIZER", "ATTENDEE")
-    mine = [line for line in people if _addresses(line) & viewer.emails]
-    organiser = component.line("ORGANIZER")
-    # Google names the calendar itself as the organiser of what its owner puts there.
-    own = not organiser or organiser in mine or organiser.value.endswith("@group.calendar.google.com")
-    others = [line for line in people if line not in mine and not (own and line is organiser)]
     status = component.text("STATUS").upper()
     return ComponentDetails(
         title=component.text("SUMMARY").strip() or "(no title)",
         location=component.text("LOCATION").strip(),
         description=component.text("DESCRIPTION").strip()[:DESCRIPTION_CHARACTERS],
-        attendees=tuple(dict.fromkeys(_address(line.value) for line in others)),
-        names=tuple(dict.fromkeys(filter(None, map(_name, others)))),
         link=join_link(component),
-        own=own,
-        declined=any(_parameter(line, "PARTSTAT").upper() == "DECLINED" for line in mine),
+        attendance=read_attendance(component, viewer.emails),
         transparent=component.text("TRANSP").upper() == "TRANSPARENT",
         blocks_whole_days=_blocks_whole_days(component, yearly),
         cancelled=status == "CANCELLED",
@@ -229,30 +217,6 @@ def _details(component: Component, zones: ZoneResolver, viewer: Viewer, yearly: 
         priority=min(component.number("PRIORITY"), 9),
         due=_due(component, zones),
     )
-
-
-def _name(line: ContentLine) -> str:
-    try:
-        return line.parameters.get("CN", "")
-    except ValueError:
-        return ""
-
-
-def _address(value: str) -> str:
-    return unquote(value[7:] if value.lower().startswith("mailto:") else value).strip().lower()
-
-
-def _addresses(line: ContentLine) -> set[str]:
-    """Return the e-mail addresses of an attendee. iCloud writes an opaque value, and the address as a parameter."""
-    return {_address(line.value), _parameter(line, "EMAIL").lower()}
-
-
-def _parameter(line: ContentLine, name: str) -> str:
-    """Return a line's parameter, or "" if its parameters are malformed: a garbled attendee must not hide an event."""
-    try:
-        return line.parameters.get(name, "")
-    except ValueError:
-        return ""
 
 
 def _due(component: Component, zones: ZoneResolver) -> Moment | None:

@@ -1,14 +1,17 @@
 """An immutable snapshot of one calendar as it was last pulled, which any thread may query."""
 
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from functools import cached_property
 
+from reach_connectors.calendars.ical.components import Component
 from reach_connectors.calendars.ical.datetimes import epoch_seconds, to_viewer_time
 from reach_connectors.calendars.ical_document import EMPTY, ICalDocument
 from reach_connectors.calendars.model import Occurrence
 from reach_connectors.calendars.parsed_items import (
+    DESCRIPTION_CHARACTERS,
     CalendarItem,
     OldEvent,
     ParsedResource,
@@ -106,6 +109,24 @@ class CalendarSnapshot:
         except PARSE_ERRORS:
             return None
 
+    def description(self, occurrence: Occurrence) -> str:
+        """Return the whole description of an occurrence. Only its beginning is kept parsed."""
+        if len(occurrence.description) < DESCRIPTION_CHARACTERS:
+            return occurrence.description
+        head, _, slot = occurrence.id.partition("-")
+        item = self.item(head)
+        instance = item and item.series and item.series.instance(int(slot, 16) if slot else None)
+        if not instance:
+            return occurrence.description
+        reading = self.readings[self._by_id[head][0]]
+        blocks = (reading.document or ICalDocument(reading.text)).blocks(occurrence.uid)
+        # A broken override is not among the item's components, so the index is only the first place to look.
+        for block in blocks[instance.index :]:
+            with suppress(ValueError):
+                if (text := Component.parse(block).text("DESCRIPTION").strip()).startswith(occurrence.description):
+                    return text
+        return occurrence.description
+
     def id_of(self, uid: str) -> str:
         return short_id(self.source, self.collection.address, uid)
 
@@ -149,6 +170,7 @@ class CalendarSnapshot:
                 to_viewer_time(instance.end, self.viewer.zone),
             )
             slot = epoch_seconds(instance.slot) if instance.slot else None
+            people = details.attendance
             takes_time = details.blocks_whole_days
             if isinstance(start, datetime):
                 takes_time = start != end and not details.transparent
@@ -160,15 +182,19 @@ class CalendarSnapshot:
                 title=details.title,
                 start=start,
                 end=end,
-                busy=self.busy and takes_time and not details.declined,
+                busy=self.busy and takes_time and people.response != "declined",
                 location=details.location,
                 description=details.description,
-                attendees=details.attendees,
-                names=details.names,
+                attendees=people.attendees,
+                names=people.names,
                 link=details.link,
-                own=details.own,
-                declined=details.declined,
+                own=people.own,
+                declined=people.response == "declined",
                 writable=self.collection.writable,
+                response=people.response,
+                organizer=people.organizer,
+                participants=people.participants,
+                series=None if slot is None else item_id,
             )
 
     @cached_property

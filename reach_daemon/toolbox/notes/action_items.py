@@ -19,9 +19,9 @@ from reach_daemon.sources.todos import Todos
 from reach_daemon.store.plans import Plan, check_size, combine
 from reach_daemon.toolbox.languages import vocabulary
 from reach_daemon.toolbox.time_phrases import find_phrases, resolve_days, resolve_due
+from reach_daemon.toolbox.todos.arguments import LONGEST_TITLE, AddTodo
 from reach_daemon.toolbox.todos.formatting import format_count
 from reach_daemon.toolbox.todos.read_tools import collapse_duplicates
-from reach_daemon.toolbox.todos.arguments import LONGEST_TITLE, AddTodo
 from reach_daemon.toolbox.todos.write_tools import TodoPlanner
 from reach_daemon.wire.base import Shape
 from reach_daemon.wire.days import ActionItem, Meeting
