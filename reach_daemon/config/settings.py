@@ -46,6 +46,17 @@ class BriefingSettings(Section):
     """The path of the note that each briefing is added to, with strftime's codes for the day."""
 
 
+class PlanningSettings(Section):
+    """The [planning] section: how todos are placed in free time."""
+
+    default_minutes: int = Field(default=30, ge=5, le=1440)
+    min_block_minutes: int = Field(default=30, ge=5, le=480)
+    buffer_minutes: int = Field(default=10, ge=0, le=120)
+    daily_hours: float = Field(default=6, ge=0.25, le=24)
+    calendar: str | None = None
+    in_briefing: bool = False
+
+
 class ConflictWatchSettings(Section):
     enabled: bool = True
     days: int = Field(default=14, ge=1, le=366)
@@ -197,6 +208,7 @@ class Settings(Section):
     timezone: Zone = Field(default_factory=machine_zone)
     me: PersonSettings = PersonSettings()
     briefing: BriefingSettings = BriefingSettings()
+    planning: PlanningSettings = PlanningSettings()
     conflict_watch: ConflictWatchSettings = ConflictWatchSettings()
     meeting_prep: MeetingPrepSettings = MeetingPrepSettings()
     wrap_up: WrapUpSettings = WrapUpSettings()

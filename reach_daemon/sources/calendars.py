@@ -10,7 +10,8 @@ from functools import partial
 
 from reach_connectors import errors
 from reach_connectors.calendars.account import CalendarAccount
-from reach_connectors.calendars.editing import event_edits
+from reach_connectors.calendars.editing import block_edits, event_edits
+from reach_connectors.calendars.ical.block_marks import BlockMark
 from reach_connectors.calendars.ical.datetimes import epoch_seconds
 from reach_connectors.calendars.local.files import VdirStorage
 from reach_connectors.calendars.local.vdir_watch import VdirWatcher
@@ -162,6 +163,24 @@ class Calendars:
             event_edits.plan_add, target, title, start, end, location, self._clock.now(), rule
         )
         return CalendarChange(target.name, patches)
+
+    async def blocks(self) -> list[Occurrence]:
+        """Return the blocks of all calendars, past and future, by start."""
+        await self._refresh_for_read()
+        found = await asyncio.to_thread(lambda: [each for calendar in self._calendars() for each in calendar.blocks])
+        return sorted(found, key=lambda each: (each.start, each.uid))
+
+    def block_calendar(self) -> CalendarSnapshot:
+        """Return the calendar that takes new blocks, as it was last read."""
+        return self._target(self._settings.planning.calendar or self._settings.defaults.calendar)
+
+    async def place_block(
+        self, old: Occurrence | None, title: str, times: tuple[datetime, datetime], mark: BlockMark
+    ) -> CalendarChange:
+        """Plan a new block, or a change to the block `old`."""
+        calendar = self._holder(old) if old else self.block_calendar()
+        patch = await asyncio.to_thread(block_edits.plan_block, calendar, old, title, times, mark, self._clock.now())
+        return CalendarChange(calendar.name, [patch])
 
     async def revise(self, occurrence: Occurrence, revision: Revision, scope: Scope) -> CalendarChange:
         """Plan an edit of an occurrence, or of as much of its series as `scope` says."""

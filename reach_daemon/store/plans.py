@@ -8,6 +8,7 @@ from reach_daemon.errors import InvalidArguments
 from reach_daemon.wire.base import Instant, Shape
 from reach_daemon.wire.calls import Alternative, Change, Level
 from reach_daemon.wire.days import Event, Todo
+from reach_daemon.wire.planning import Schedule
 
 MAX_CHANGES = 50
 """The most items that one plan may change, so that the person can still read all of it."""
@@ -50,6 +51,9 @@ class Plan(Shape):
     alternatives: list[Alternative] = []
     edition: str = ""
     """For a tool of the person's own, the version and revision that made the plan."""
+    schedule: Schedule | None = None
+    known_blocks: list[str] = []
+    """For a plan of a day or week, the ids of the blocks that its todos had when it was made."""
 
     @property
     def changes(self) -> list[Change]:

@@ -4,6 +4,7 @@ from typing import Any, Literal
 
 from reach_daemon.wire.base import Error, Instant, Problem, Shape
 from reach_daemon.wire.days import Event, Todo
+from reach_daemon.wire.planning import Schedule
 
 Level = Literal["read", "write", "sensitive", "manual"]
 ProposalStatus = Literal[
@@ -116,6 +117,8 @@ class Change(Shape):
     """How much of the event's series changes with it."""
     todo_before: Todo | None = None
     todo_after: Todo | None = None
+    reason: str = ""
+    """Why Reach chose this change, if it did the choosing."""
 
 
 class Proposal(Shape):
@@ -139,6 +142,8 @@ class Proposal(Shape):
     subject: str = ""
     """The id of the event, todo or reminder once the proposal is applied. Empty if it changes several."""
     alternatives: list[Alternative] = []
+    schedule: Schedule | None = None
+    """For a plan of a day or week: its events and blocks, and what does not fit."""
     target: str = ""
     caller: str = "owner"
     reason: str = ""
@@ -166,6 +171,12 @@ class Proposal(Shape):
     @property
     def in_inbox(self) -> bool:
         return self.status in OPEN or self.unnoticed
+
+
+class PlannedDays(Schedule):
+    """What `reach plan` gives: a plan with its proposal, which is None if there is nothing to change."""
+
+    proposal: Proposal | None = None
 
 
 class Proposals(Shape):

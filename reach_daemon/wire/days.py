@@ -49,6 +49,10 @@ class Event(Shape):
     """Everyone who is invited, the person included."""
     series: str | None = None
     """The id that all occurrences of its series share; None for a single event."""
+    block: str = ""
+    """For a block that Reach planned, the id of its todo. A block is no meeting."""
+    pinned: bool = False
+    """True for a block that the person has pinned, moved or resized, which planning leaves where it is."""
 
 
 class Conflict(Shape):
@@ -215,6 +219,17 @@ class Step(Shape):
     """The todo's id; None for an event."""
 
 
+class Risk(Shape):
+    """A day by which more work is due than there is time for."""
+
+    date: dt.date
+    due_minutes: int
+    free_minutes: int
+    todos: list[str] = []
+    """The ids of the todos that are due by then."""
+    text: str = ""
+
+
 class Briefing(Agenda):
     date: dt.date
     text: str = ""
@@ -222,6 +237,7 @@ class Briefing(Agenda):
     free: list[Slot] = []
     todos: list[RankedTodo] = []
     order: list[Step] = []
+    risks: list[Risk] = []
     meetings: list[Meeting] = []
     action_items: list[ActionItem] = []
     """Only the person's own action items."""

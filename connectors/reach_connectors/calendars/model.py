@@ -4,6 +4,8 @@ from dataclasses import dataclass
 from datetime import date, datetime
 from typing import Literal
 
+from reach_connectors.calendars.ical.block_marks import BlockMark
+
 Scope = Literal["this", "following", "all"]
 Answer = Literal["needs-action", "accepted", "tentative", "declined"]
 Role = Literal["chair", "required", "optional", "informed", "resource"]
@@ -68,6 +70,23 @@ class Occurrence:
     """Everyone who is invited, the person included."""
     series: str | None = None
     """The id that all occurrences of its series share; None for a single event."""
+    mark: BlockMark | None = None
+    """Set if it is a block that Reach planned for a todo, and has been given no guests or repeats since."""
+
+    @property
+    def block(self) -> str:
+        """The id of the todo that it holds time for, or "" if it is no block."""
+        return self.mark.todo if self.mark else ""
+
+    @property
+    def pinned(self) -> bool:
+        """Whether it is a block that the person has pinned, moved or resized."""
+        if self.mark is None or not isinstance(self.start, datetime):
+            return False
+        return (self.start.timestamp(), (self.end - self.start).total_seconds()) != (
+            self.mark.start,
+            self.mark.minutes * 60,
+        )
 
     @property
     def all_day(self) -> bool:

@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from zoneinfo import ZoneInfo
 
+from reach_connectors.calendars.ical.block_marks import BlockMark, read_mark
 from reach_connectors.calendars.ical.components import Component
 from reach_connectors.calendars.ical.datetimes import DAY, Moment, epoch_seconds
 from reach_connectors.calendars.ical.meeting_links import join_link
@@ -48,6 +49,7 @@ class ComponentDetails:
     completed: bool
     priority: int
     due: Moment | None
+    mark: BlockMark | None
 
 
 @dataclass(frozen=True, slots=True)
@@ -216,6 +218,7 @@ def _details(component: Component, zones: ZoneResolver, viewer: Viewer, yearly: 
         completed=status == "COMPLETED" or (not status and bool(component.line("COMPLETED"))),
         priority=min(component.number("PRIORITY"), 9),
         due=_due(component, zones),
+        mark=read_mark(component),
     )
 
 

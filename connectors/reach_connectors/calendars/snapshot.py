@@ -171,6 +171,7 @@ class CalendarSnapshot:
             )
             slot = epoch_seconds(instance.slot) if instance.slot else None
             people = details.attendance
+            alone = slot is None and people.own and not people.attendees
             takes_time = details.blocks_whole_days
             if isinstance(start, datetime):
                 takes_time = start != end and not details.transparent
@@ -195,7 +196,14 @@ class CalendarSnapshot:
                 organizer=people.organizer,
                 participants=people.participants,
                 series=None if slot is None else item_id,
+                mark=details.mark if alone and isinstance(start, datetime) else None,
             )
+
+    @cached_property
+    def blocks(self) -> list[Occurrence]:
+        """The blocks that Reach has planned for todos, apart from those of long ago."""
+        marked = (item for _, item in self._events if isinstance(item, CalendarItem) and item.details[0].mark)
+        return [found for item in marked if (found := self.find(self.id_of(item.uid))) and found.mark]
 
     @cached_property
     def titles(self) -> frozenset[str]:

@@ -32,9 +32,9 @@ class ItemDraft:
         self._next = ""
 
     @classmethod
-    def new(cls, calendar: CalendarSnapshot, kind: str, now: datetime) -> Self:
-        """Start a draft of an empty VEVENT or VTODO with a new UID."""
-        draft = cls(calendar, str(uuid.uuid4()), EMPTY, [Component.new(kind)])
+    def new(cls, calendar: CalendarSnapshot, kind: str, now: datetime, uid: str = "") -> Self:
+        """Start a draft of an empty VEVENT or VTODO, with the given UID or a random one."""
+        draft = cls(calendar, uid or str(uuid.uuid4()), EMPTY, [Component.new(kind)])
         for name, value in (("UID", draft.uid), ("DTSTAMP", utc_stamp(now)), ("CREATED", utc_stamp(now))):
             draft.components[0].set(name, value)
         return draft
