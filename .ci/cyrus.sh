@@ -1,5 +1,5 @@
 # Source it as root to start Debian's Cyrus, the server behind Fastmail, until the shell exits. It listens on loopback,
-# with and without TLS, and has the one user of tests/support/dav.py.
+# with and without TLS, and has two users: sam, of tests/support/dav.py, and ana.
 
 if [ ! -x /usr/lib/cyrus/bin/httpd ] || ! hash saslpasswd2 openssl 2>/dev/null; then
     apt-get update -qq
@@ -45,9 +45,24 @@ caldav_allowscheduling: on
 calendar_user_address_set: example.org
 defaultdomain: example.org
 virtdomains: off
-# Invitations are dropped, not mailed.
-sendmail: /bin/true
+sendmail: $cyrus_dir/sendmail
 SETTINGS
+
+# Mail to people on other servers is not sent: only its recipients are noted. Cyrus speaks SMTP to this program.
+touch "$cyrus_dir/outgoing"
+cat >"$cyrus_dir/sendmail" <<'SENDMAIL'
+#!/bin/bash
+printf '220 ready\r\n'
+while read -r command; do
+    case $command in
+        RCPT*) echo "$command" >>"${0%/*}/outgoing" ;;
+        DATA*) printf '354 go on\r\n'; until read -r line; [[ $? != 0 || $line == $'.\r' ]]; do :; done ;;
+        QUIT*) printf '221 bye\r\n'; exit ;;
+    esac
+    printf '250 ok\r\n'
+done
+SENDMAIL
+chmod +x "$cyrus_dir/sendmail"
 
 cat >"$cyrus_dir/master.conf" <<SERVICES
 START {
@@ -60,7 +75,9 @@ SERVICES {
 }
 SERVICES
 
-printf 'open sesame' | saslpasswd2 -c -p -u example.org -f "$cyrus_dir/users" sam
+for user in sam ana; do
+    printf 'open sesame' | saslpasswd2 -c -p -u example.org -f "$cyrus_dir/users" $user
+done
 chown -R cyrus:mail "$cyrus_dir"
 "$cyrus_bin/master" -d -p "$cyrus_dir/pid" -C "$cyrus_dir/imapd.conf" -M "$cyrus_dir/master.conf"
 
@@ -70,8 +87,9 @@ import imaplib, sys, time
 
 for retries_left in reversed(range(60)):
     try:
-        with imaplib.IMAP4("127.0.0.1", int(sys.argv[1])) as imap:
-            imap.login("sam", "open sesame")
+        for user in ("sam", "ana"):
+            with imaplib.IMAP4("127.0.0.1", int(sys.argv[1])) as imap:
+                imap.login(user, "open sesame")
         break
     except ConnectionRefusedError:
         if not retries_left:
@@ -79,5 +97,5 @@ for retries_left in reversed(range(60)):
         time.sleep(0.5)
 LOGIN
 
-export REACH_TEST_CYRUS=http://127.0.0.1:$http_port/
+export REACH_TEST_CYRUS=http://127.0.0.1:$http_port/ REACH_TEST_CYRUS_MAIL=$cyrus_dir/outgoing
 export REACH_TEST_CYRUS_TLS=https://127.0.0.1:$https_port/ REACH_TEST_CYRUS_CA=$cyrus_dir/ca.pem
