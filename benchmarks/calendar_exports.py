@@ -16,7 +16,7 @@ from zoneinfo import ZoneInfo
 import icalendar
 import recurring_ical_events
 
-from reach_connectors.calendars.account import CalendarAccount
+from reach_connectors.calendars.account_writes import WritableAccount
 from reach_connectors.calendars.editing import event_edits
 from reach_connectors.calendars.ical.datetimes import epoch_seconds
 from reach_connectors.calendars.ical_document import ICalDocument
@@ -32,11 +32,11 @@ SCOPES: tuple[Scope, ...] = ("this", "following", "all")
 NEW = "Moved, with; care"
 
 
-async def unheard(_: CalendarAccount) -> None:
+async def unheard(_: WritableAccount) -> None:
     """Nobody listens for changes."""
 
 
-def occurrences(account: CalendarAccount) -> list[Occurrence]:
+def occurrences(account: WritableAccount) -> list[Occurrence]:
     found = [each for calendar in account.calendars for each in calendar.between(*WINDOW)[0]]
     return sorted(found, key=lambda each: (epoch_seconds(each.start), each.id))
 
@@ -60,7 +60,7 @@ def second_opinion(data: bytes) -> list[int] | None:
     )
 
 
-async def edit_and_undo(account: CalendarAccount, path: Path, target: Occurrence, scope: Scope, cancel: bool) -> str:
+async def edit_and_undo(account: WritableAccount, path: Path, target: Occurrence, scope: Scope, cancel: bool) -> str:
     original, before = path.read_bytes(), occurrences(account)
     [calendar], revision = account.calendars, Revision(target.start + timedelta(days=1), title=NEW)
     try:
@@ -92,7 +92,7 @@ async def edit_and_undo(account: CalendarAccount, path: Path, target: Occurrence
 async def check(source: Path, scratch: Path, items: int) -> Counter[str]:
     path = scratch / source.name
     path.write_bytes(source.read_bytes())
-    account = CalendarAccount(source.name, lambda: IcsFileStorage(path), Viewer(ZONE), unheard)
+    account = WritableAccount(source.name, lambda: IcsFileStorage(path), Viewer(ZONE), unheard)
     await account.sync()
     found = occurrences(account)
     problems = account.problems() + [problem for each in account.calendars for problem in each.between(*WINDOW)[1]]

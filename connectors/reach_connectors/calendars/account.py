@@ -1,4 +1,4 @@
-"""A calendar account: keeps an in-memory copy of one configured source current, and writes patches to it."""
+"""A calendar account: keeps an in-memory copy of one configured source current."""
 
 import asyncio
 import logging
@@ -9,18 +9,16 @@ from collections.abc import Awaitable, Callable, Iterator
 from concurrent.futures import Future
 from contextlib import contextmanager
 from contextvars import ContextVar
-from dataclasses import dataclass, replace
-from datetime import UTC, datetime
+from dataclasses import dataclass
+from datetime import datetime
 from functools import cached_property
 from typing import Protocol, TypeVar
 
-from reach_connectors.calendars.editing import rebase as patching
 from reach_connectors.calendars.local.vdir_watch import VdirWatcher
 from reach_connectors.calendars.parsed_items import Viewer
 from reach_connectors.calendars.snapshot import CalendarSnapshot
-from reach_connectors.calendars.storage import Collection, Collections, SharedFiles, Storage
-from reach_connectors.errors import ConnectorError, Declined, Problem, Raced, Stale, Uncertain, Unreachable
-from reach_connectors.patches import Outcome, Patch
+from reach_connectors.calendars.storage import Collection, Collections, Storage
+from reach_connectors.errors import ConnectorError, Problem, Unreachable
 
 READ_WAIT_SECONDS = 2.0
 """How long a read waits for a server while there is a cached copy to answer from."""
@@ -69,7 +67,7 @@ class RemoteOptions:
 
 
 class CalendarAccount:
-    """One configured calendar source, which is synced into `calendars` and accepts patches as a `Writable`.
+    """One configured calendar source, which is synced into `calendars`.
 
     `changed` is called after a pull or a write that changed what reads return.
 
@@ -173,52 +171,6 @@ class CalendarAccount:
             self._pull.cancel()
             await asyncio.wait([self._pull])
 
-    async def rebase(self, patch: Patch) -> Patch:
-        return await _examine(patching.rebase, await self._synced_calendar(patch), patch, datetime.now(UTC))
-
-    async def outcome(self, patch: Patch) -> Outcome:
-        return await _examine(patching.outcome, await self._synced_calendar(patch), patch)
-
-    async def write(self, patch: Patch) -> Patch:
-        """Write a rebased patch, read the item back, and return the patch with what was stored.
-
-        A reply of success proves nothing by itself, since a sign-in page gives one too.
-        """
-        try:
-            async with self._turn:
-                await self._put(patch)
-                await self._refresh()
-                return await self._read_back(patch)
-        except Uncertain:
-            # The sync token may lag behind the write, so the next pull lists the calendar in full.
-            address = patching.address_of(patch)
-            self._collections = {
-                at: replace(each, token=None) if at == address else each for at, each in self._collections.items()
-            }
-            raise
-        finally:
-            await self._changed(self)
-
-    async def _put(self, patch: Patch) -> None:
-        calendar = self._readable(patch)
-        href, text = await asyncio.to_thread(patching.render_resource, calendar, patch)
-        collection = self._collections[calendar.collection.address]
-        try:
-            await _in_daemon_thread(lambda: self._storage.put(collection, href, text))
-        except (Unreachable, Uncertain, Raced):
-            raise
-        except ConnectorError as error:
-            raise Declined(str(error)) if self.remote else error from None
-
-    async def _read_back(self, patch: Patch) -> Patch:
-        try:
-            stored = await asyncio.to_thread(patching.as_stored, self._readable(patch), patch)
-        except ConnectorError as error:
-            raise Uncertain(f"It could not be read back. {error}") from None
-        if stored is None:
-            raise Uncertain(f"{self.name} answered as if it had taken the change, but does not show it.")
-        return stored
-
     @cached_property
     def _storage(self) -> Storage:
         return self._open()
@@ -234,33 +186,6 @@ class CalendarAccount:
             patience += self.remote.timeout if self.synced is None else 0
             await asyncio.wait([self._pull], timeout=max(self._began + patience - time.monotonic(), 0))
 
-    async def _synced_calendar(self, patch: Patch) -> CalendarSnapshot:
-        if self.remote is None:
-            await asyncio.to_thread(self._wait_until_quiet, patch)
-        await self.sync()
-        return self._readable(patch)
-
-    def _wait_until_quiet(self, patch: Patch) -> None:
-        if isinstance(self._storage, SharedFiles):
-            self._storage.wait_until_quiet(patching.address_of(patch), patching.href_of(patch))
-
-    def _readable(self, patch: Patch) -> CalendarSnapshot:
-        """Return the patch's calendar as last pulled. Raises `Unreachable` if that pull could not read the item."""
-        if self._failure:
-            raise Unreachable(f"{self.name}: {self._failure}")
-        calendar = self._calendar(patch)
-        if calendar.collection.fault:
-            raise Unreachable(f"{calendar.name}: {calendar.collection.fault}")
-        if (href := patching.href_of(patch)) in calendar.collection.withheld:
-            raise Unreachable(f"{calendar.name}: The server lists {href} but does not give its content.")
-        return calendar
-
-    def _calendar(self, patch: Patch) -> CalendarSnapshot:
-        for calendar in self.calendars:
-            if calendar.collection.address == patching.address_of(patch):
-                return calendar
-        raise Stale(f"Its calendar is no longer in {self.name}.")
-
     async def _load(self) -> None:
         async with self._loading:
             if self.remote and not self._loaded:
@@ -274,7 +199,7 @@ class CalendarAccount:
         began, was = time.monotonic(), (str(self._failure), self.calendars)
         change_token = self.watcher and await self.watcher.change_token(self._collections)
         try:
-            collections = await _in_daemon_thread(lambda: self._storage.pull(self._collections))
+            collections = await in_daemon_thread(lambda: self._storage.pull(self._collections))
         except ConnectorError as error:
             self._failure = error
         except Exception as error:  # whatever a server sends costs only its own calendars
@@ -340,20 +265,7 @@ def format_age(seconds: float) -> str:
     return "less than a minute"
 
 
-async def _examine(look: Callable[..., T], *arguments: object) -> T:
-    """Run a check of an item in a thread.
-
-    A truncated or duplicated item raises `Unreachable`, so that the change waits until it is repaired.
-    """
-    try:
-        return await asyncio.to_thread(look, *arguments)
-    except Stale:
-        raise
-    except ConnectorError as error:
-        raise Unreachable(str(error)) from None
-
-
-async def _in_daemon_thread(work: Callable[[], T]) -> T:
+async def in_daemon_thread(work: Callable[[], T]) -> T:
     """Run `work` in a thread of its own, so that a silent server blocks neither the shared pool nor shutdown."""
     future: Future[T] = Future()
 
