@@ -86,6 +86,11 @@ class TextFileSource:
         """Plan to put one or more lines in place of a line, counted from 1."""
         return self._plan(file, line - 1, file.text.lines[line - 1] + "\n", lines)
 
+    def splice(self, file: TextFile, at: int, length: int, lines: list[str]) -> Patch:
+        """Plan to put lines in place of `length` lines from the index `at`. With a length of 0 they are inserted."""
+        before = "".join(line + "\n" for line in file.text.lines[at : at + length])
+        return self._plan(file, at, None if file.data is None else before, lines)
+
     async def rebase(self, patch: Patch) -> Patch:
         return await asyncio.to_thread(self._rebase, patch)
 

@@ -117,7 +117,25 @@ class SearchSettings(Section):
     """The embedding model on the model server; None takes the first that the server has."""
 
 
-class NotesSettings(Section):
+class VaultSettings(Section):
+    """What Obsidian or Logseq would say of a notes folder. A key that is set here wins."""
+
+    daily_folder: str | None = None
+    daily_format: str | None = Field(default=None, min_length=1)
+    daily_template: str | None = None
+    date_format: str | None = None
+    time_format: str | None = None
+    templates: list[str] | None = None
+    excluded: list[str] | None = None
+    new_notes: str | None = None
+    task_marker: Literal["TODO", "LATER", ""] | None = None
+
+    @property
+    def vault_overrides(self) -> dict[str, object]:
+        return self.model_dump(include=set(VaultSettings.model_fields), exclude_none=True)
+
+
+class NotesSettings(VaultSettings):
     path: FilePath
     todos: TodoFilter = "all"
 

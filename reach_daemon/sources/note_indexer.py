@@ -13,6 +13,8 @@ from reach_connectors.notes.file_listing import NoteFile, list_notes
 from reach_connectors.notes.search.index import IndexDamaged
 from reach_connectors.notes.search.index_reader import IndexReader
 from reach_connectors.notes.search.index_worker import IndexWorker, NoteMetadata
+from reach_connectors.notes.vaults.loader import VaultLoader
+from reach_connectors.notes.vaults.vault import Vault
 from reach_daemon.clock import Clock
 from reach_daemon.store.note_catalogue import NoteCatalogue, NoteRecord
 from reach_daemon.store.update_feed import UpdateFeed
@@ -37,9 +39,16 @@ class NoteIndexer:
     """
 
     def __init__(
-        self, folders: list[Path], reader: IndexReader, catalogue: NoteCatalogue, feed: UpdateFeed, clock: Clock
+        self,
+        loaders: dict[Path, VaultLoader],
+        reader: IndexReader,
+        catalogue: NoteCatalogue,
+        feed: UpdateFeed,
+        clock: Clock,
     ) -> None:
-        self._folders = folders
+        self._folders = list(loaders)
+        self._loaders = loaders
+        self._vaults: dict[Path, Vault] = {}
         self._reader = reader
         self._catalogue = catalogue
         self._feed = feed
@@ -91,6 +100,15 @@ class NoteIndexer:
         """Schedule a file or subfolder, given relative to its notes folder, for indexing."""
         self._changed.setdefault(folder, set()).add(path)
         self._schedule()
+
+    async def vaults(self) -> dict[Path, Vault]:
+        """Return each folder's settings as they are now, and scan a folder again if they have changed."""
+        vaults = await asyncio.to_thread(lambda: {folder: each.load() for folder, each in self._loaders.items()})
+        before, self._vaults = self._vaults, vaults
+        for folder, vault in before.items():
+            if vault != vaults[folder]:
+                self.changed(folder, "")
+        return vaults
 
     def rebuild(self) -> None:
         """Discard the search index and build it again."""

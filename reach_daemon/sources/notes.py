@@ -17,7 +17,8 @@ from reach_connectors.notes.passages import NotePassage, cut_snippet
 from reach_connectors.notes.search.index import Excerpt, IndexDamaged
 from reach_connectors.notes.search.index_reader import IndexReader
 from reach_connectors.notes.search.searcher import RankedNotes
-from reach_connectors.text_patches import TextFileSource
+from reach_connectors.notes.vaults.loader import VaultLoader
+from reach_connectors.notes.vaults.vault import Vault
 from reach_connectors.todos.protocol import TodoList
 from reach_daemon.clock import Clock
 from reach_daemon.config.settings import Settings
@@ -65,7 +66,8 @@ class Notes:
         self._absent: list[Problem] = []
         self._catalogue = NoteCatalogue(cache)
         self._reader = IndexReader(settings.search.engine, home.index)
-        self._indexer = NoteIndexer(self.folders, self._reader, self._catalogue, feed, clock)
+        loaders = {notes.path: VaultLoader(notes.path, notes.vault_overrides) for notes in settings.notes}
+        self._indexer = NoteIndexer(loaders, self._reader, self._catalogue, feed, clock)
         self._meetings = lru_cache(4 * MOST_MEETINGS)(partial(_meetings, settings.me.names))
         filters = {notes.path: notes.todos for notes in settings.notes if notes.todos != "none"}
         self._todo_lists: list[TodoList] = [
@@ -114,11 +116,18 @@ class Notes:
             await self._wait(self._semantic.resting)
         return await self.absences() + self._search_problems()
 
+    async def vaults(self) -> dict[Path, Vault]:
+        """Return how each folder is set up now."""
+        return await self._indexer.vaults()
+
+    def today(self) -> date:
+        return self._clock.today()
+
     def source(self, folder: Path) -> str:
         """Return the source name that patches to the notes of a folder carry."""
         return f"notes:{self._settings.label(folder)}"
 
-    def writable(self, source: str) -> TextFileSource:
+    def writable(self, source: str) -> WatchedFiles:
         """Return the folder that takes a patch with this source."""
         for folder in self.folders:
             if source == self.source(folder):
@@ -184,6 +193,7 @@ class Notes:
 
     async def _wait(self, state: asyncio.Event) -> None:
         self._indexer.start()
+        await self.vaults()
         for _ in range(int(WAIT_SECONDS / POLL_SECONDS)):
             if state.is_set() or (self.indexing and self.indexing.total > LARGE_BACKLOG):
                 return

@@ -1,13 +1,14 @@
 """The writer and the todo list of a notes folder, both connected to the indexer's knowledge of changes."""
 
+import json
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from reach_connectors.errors import Problem
+from reach_connectors.errors import Problem, Stale
 from reach_connectors.mounts import KnownFolders
 from reach_connectors.patches import Patch
-from reach_connectors.text_patches import TextFileSource
+from reach_connectors.text_patches import TextFile, TextFileSource
 from reach_connectors.todos.markdown import MarkdownTodos
 from reach_connectors.todos.model import Todo
 from reach_daemon.sources.note_indexer import NoteIndexer
@@ -20,6 +21,17 @@ class WatchedFiles(TextFileSource):
     """Writes patches to notes and tells the indexer at once, so that the next read need not wait for the watcher."""
 
     changed: Callable[[Path, str], None] = field(kw_only=True)
+
+    def create(self, file: TextFile, lines: list[str]) -> Patch:
+        """Plan a whole new note. It is stale once the note exists, which would else get its template a second time."""
+        patch = self.splice(file, 0, 0, lines)
+        return replace(patch, hint=json.dumps(json.loads(patch.hint) | {"whole": True}))
+
+    async def rebase(self, patch: Patch) -> Patch:
+        rebased = await super().rebase(patch)
+        if patch.before is None and rebased.before is not None and json.loads(patch.hint).get("whole"):
+            raise Stale(f"{patch.key} has been made since this was planned.")
+        return rebased
 
     async def write(self, patch: Patch) -> None:
         try:

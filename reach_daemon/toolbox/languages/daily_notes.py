@@ -3,7 +3,17 @@
 import re
 import unicodedata
 
-_DAYS_AWAY = {"today": 0, "yesterday": -1, "tomorrow": 1, "今天": 0, "今日": 0, "昨天": -1, "昨日": -1, "前天": -2, "明天": 1}
+_DAYS_AWAY = {
+    "today": 0,
+    "yesterday": -1,
+    "tomorrow": 1,
+    "今天": 0,
+    "今日": 0,
+    "昨天": -1,
+    "昨日": -1,
+    "前天": -2,
+    "明天": 1,
+}
 _DAY = "|".join(_DAYS_AWAY)
 _NOTE = r"(?:daily(?: notes?)?|notes?|journal(?: entry| page)?|diary|log|page|日记|日志|笔记|每日笔记)"
 _NAME = re.compile(

@@ -1,27 +1,24 @@
 """The tools that search, read and add to notes."""
 
 import asyncio
-import re
 from functools import partial
 from itertools import accumulate
+from pathlib import Path
 
 from pydantic import Field
 
 from reach_connectors.notes import note as note_files
-from reach_connectors.todos.line_based import encoding_warnings
 from reach_daemon.clock import Clock
 from reach_daemon.errors import InvalidArguments, NotFound, Unavailable
 from reach_daemon.gateway.tools.definition import Arguments, ReadTool, Tool, ToolOutput, Usage, WriteTool
 from reach_daemon.sources.notes import Notes
-from reach_daemon.store.plans import Plan
+from reach_daemon.toolbox.notes.appending import AppendNote, plan_append
 from reach_daemon.toolbox.notes.best_passages import NO_FOLDER, best_passages, format_note, format_note_search
-from reach_daemon.toolbox.notes.lookup import NoteLocation, find_note, new_note_location, resolve_links
+from reach_daemon.toolbox.notes.lookup import NoteLocation, find_note
 from reach_daemon.wire.days import Note
 
 MOST_HITS = 200
 PAGE_CHARACTERS = 20_000
-CONTEXT_LINES = 3
-CONTEXT_CHARACTERS = 200
 
 
 class SearchNotes(Arguments):
@@ -34,11 +31,6 @@ class ReadNote(Arguments):
     line: int = Field(default=1, ge=1)
 
 
-class AppendNote(Arguments):
-    path: str = Field(min_length=1, max_length=1000)
-    text: str = Field(min_length=1, max_length=100_000)
-
-
 def note_tools(notes: Notes, clock: Clock) -> list[Tool]:
     return [
         ReadTool("search_notes", "Search the notes.", SearchNotes, partial(_search, notes, clock), usage=SEARCH_NOTES),
@@ -47,7 +39,7 @@ def note_tools(notes: Notes, clock: Clock) -> list[Tool]:
             "append_note",
             "Add text to a note, or start a new one.",
             AppendNote,
-            partial(_append, notes),
+            partial(plan_append, notes, clock),
             usage=APPEND_NOTE,
         ),
     ]
@@ -74,6 +66,8 @@ async def _read(notes: Notes, arguments: ReadNote) -> ToolOutput:
         if absent := await notes.absences():
             raise Unavailable(absent[0].message)
         raise NotFound(f'There is no note "{arguments.path}". Try a search.')
+    if not await asyncio.to_thread(Path(place.id).exists):
+        raise NotFound(f"There is no daily note {place.path} yet.")
     page = await asyncio.to_thread(_page, place, arguments.line)
     rest = f" It goes on at line {page.next_line}." if page.next_line else ""
     return ToolOutput(f'"{page.title}" ({page.path}).{rest}', page, truncated=page.next_line is not None)
@@ -97,34 +91,6 @@ def _page(place: NoteLocation, line: int) -> Note:
         aliases=note.aliases,
         links=note.links,
     )
-
-
-async def _append(notes: Notes, arguments: AppendNote) -> Plan:
-    if re.search(r"[\0\ud800-\udfff]", arguments.text):
-        raise InvalidArguments("The text holds characters that a note cannot.")
-    place = await find_note(notes, arguments.path) or await asyncio.to_thread(
-        new_note_location, notes.folders, arguments.path
-    )
-    place = await asyncio.to_thread(resolve_links, place, notes.folders)
-    files = notes.writable(notes.source(place.folder))
-    file = await asyncio.to_thread(files.open, place.path)
-    if file.absence:
-        raise Unavailable(file.absence)
-    patch = await asyncio.to_thread(files.append, file, arguments.text)
-    ending = [_end_of(line) for line in file.text.lines[-CONTEXT_LINES:]]
-    return Plan(
-        summary=f"Start the note {place.path}." if file.data is None else f"Add to the note {place.path}.",
-        before=None if file.data is None else "\n".join(ending),
-        after="\n".join([*ending, (patch.after or "").removesuffix("\n")]),
-        patches=[patch],
-        warnings=encoding_warnings(place.path, file.encoding),
-        target=place.path,
-        pinned={"path": place.path if len(notes.folders) == 1 else place.id, "text": arguments.text},
-    )
-
-
-def _end_of(line: str) -> str:
-    return line if len(line) <= CONTEXT_CHARACTERS else f"…{line[-CONTEXT_CHARACTERS:]}"
 
 
 SEARCH_NOTES = Usage(
@@ -170,6 +136,7 @@ READ_NOTE = Usage(
     open the [garden](path) note
     summarise my note on [the lease](path)
     打开[装修](path)笔记
+    what's in [yesterday's note](path)
     """,
 )
 
@@ -184,6 +151,7 @@ APPEND_NOTE = Usage(
     [car](path) note: [tyres changed in may](text)
     在[装修](path)笔记里记一下：[瓷砖到了](text)
     add a question to the [survey](path) note: [how often do you cook](text)
+    add to [today's note](path): [the plumber came](text)
     save in [recipes](path) that [the oven runs hot](text)
     """,
 )
