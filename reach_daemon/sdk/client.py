@@ -11,6 +11,7 @@ from reach_daemon.sdk.transport import PATIENCE_SECONDS, Transport
 from reach_daemon.wire.calls import Audit, Proposal, Proposals, Result, Stats, ToolCheck, Tools, Verdict
 from reach_daemon.wire.chat import Answer, Conversation, Conversations, Fact, Facts, Progress
 from reach_daemon.wire.days import Agenda, Briefing, FreeSlots, Hits, Note, Todos
+from reach_daemon.wire.meetings import Preparation, Waiting
 from reach_daemon.wire.runs import (
     Job,
     Jobs,
@@ -132,6 +133,14 @@ class Client:
     def note(self, path: str, line: int | None = None) -> Note:
         """Read a note, from its start or from `line`."""
         return Note.model_validate(self._read("read_note", path=path, line=line))
+
+    def prepare_meeting(self, event: str | None = None) -> Preparation:
+        """Gather what goes with an event, given by its id or words, or else with the next meeting."""
+        return Preparation.model_validate(self._read("prepare_meeting", event=event))
+
+    def waiting(self, person: str | None = None, days: int | None = None) -> Waiting:
+        """List what others owe the person. `days` is how far back minutes are read."""
+        return Waiting.model_validate(self._read("list_waiting", person=person, days=days))
 
     # The briefing
 

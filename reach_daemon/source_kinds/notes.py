@@ -14,6 +14,7 @@ from reach_daemon.sdk import Client
 from reach_daemon.sources.checks import RESTART, SourceCheckup, guarded, ok, warning
 from reach_daemon.sources.context import SourceContext
 from reach_daemon.sources.protocol import Source, SourceStatus
+from reach_daemon.toolbox.meetings.tools import meeting_tools
 from reach_daemon.toolbox.notes.action_items import action_item_tools
 from reach_daemon.toolbox.notes.tools import note_tools
 from reach_daemon.wire.admin import Check
@@ -35,6 +36,7 @@ class NoteSource(Source):
         return [
             *with_readers(("read_note",), note_tools(self._notes, clock)),
             *with_readers(("action_items", "read_note"), action_item_tools(self._notes, todos, clock)),
+            *meeting_tools(self._context),
         ]
 
     def writable(self, source: str) -> Writable:

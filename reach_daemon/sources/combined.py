@@ -16,6 +16,7 @@ class Sources:
     def __init__(self, kinds: Iterable[type[Source]], context: SourceContext) -> None:
         self._sources = [kind(context) for kind in kinds]
         self.calendars = context.calendars
+        self.minutes = context.minutes
         self.notes = context.notes
         self.todos = context.todos
 

@@ -9,6 +9,7 @@ from reach_daemon.config.settings import Settings
 from reach_daemon.models.embeddings import ServerEmbedder
 from reach_daemon.paths import Home
 from reach_daemon.sources.calendars import Calendars
+from reach_daemon.sources.minutes import MinutesReader
 from reach_daemon.sources.notes import Notes
 from reach_daemon.sources.todos import Todos
 from reach_daemon.store.database import Database
@@ -38,3 +39,7 @@ class SourceContext:
     @cached_property
     def todos(self) -> Todos:
         return Todos(self.settings, self.calendars, self.notes)
+
+    @cached_property
+    def minutes(self) -> MinutesReader:
+        return MinutesReader(self.notes, self.settings.me.names)

@@ -166,6 +166,16 @@ class Notes:
         found = await asyncio.to_thread(lambda: [one for each in entries for one in self._meetings(each, first, last)])
         return sorted(found, key=lambda meeting: (meeting.date, meeting.path))[:MOST_MEETINGS]
 
+    async def latest_minutes(self, first: date, limit: int) -> list[NoteRecord]:
+        """Return the newest meeting notes that are dated `first` or later."""
+        await self._wait(self._indexer.surveyed)
+        await self.absences()
+        return await self._catalogue.latest_meetings(first, limit)
+
+    def meetings_in(self, entry: NoteRecord) -> list[tuple[date, ParsedNote]]:
+        """Read a note, and return the date and text of each meeting in it. Blocks, and raises `ConnectorError`."""
+        return _minutes(entry, date.min, date.max)
+
     async def meeting_text(self, meeting: Meeting) -> str:
         """Return the text of a meeting's notes, or "" if the note is gone."""
         for entry in await self._catalogue.meetings(meeting.date, MOST_MEETINGS):

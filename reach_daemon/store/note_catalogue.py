@@ -93,6 +93,10 @@ class NoteCatalogue:
         """Return the meeting notes dated `first` or later. A running note has the day of its latest entry."""
         return await self._entries("meeting AND day >= ? ORDER BY day, path LIMIT ?", (first.isoformat(), limit))
 
+    async def latest_meetings(self, first: date, limit: int) -> list[NoteRecord]:
+        """Like `meetings`, but the newest first."""
+        return await self._entries("meeting AND day >= ? ORDER BY day DESC, path LIMIT ?", (first.isoformat(), limit))
+
     async def unreadable(self) -> list[NoteRecord]:
         return await self._entries("problem IS NOT NULL ORDER BY file", ())
 

@@ -194,6 +194,31 @@ class ActionItem(Shape):
     line: int
     owner: str | None = None
     mine: bool = True
+    suggested: bool = False
+    """True if only the model took its line for an action item."""
+
+
+class Commitment(Shape):
+    """An open task that the person owes to others, or that they owe to the person."""
+
+    id: str
+    text: str
+    owner: str | None = None
+    since: dt.date | None = None
+    """The day of the first meeting that has it, or on which its todo was made."""
+    days: int | None = None
+    """Its age."""
+    due: Moment | None = None
+    overdue: bool = False
+    source: str = ""
+    """The title of its meeting, or else the name of its todo list."""
+    path: str | None = None
+    line: int | None = None
+    file: str = ""
+    """The whole path, for an editor."""
+    todo: str | None = None
+    """The id of its todo, if it has one."""
+    suggested: bool = False
 
 
 class Meeting(Shape):
@@ -241,6 +266,8 @@ class Briefing(Agenda):
     meetings: list[Meeting] = []
     action_items: list[ActionItem] = []
     """Only the person's own action items."""
+    waiting: list[Commitment] = []
+    """What others owe the person and is overdue."""
     proposals: list[str] = []
     """The ids of the open proposals that briefings made."""
     overview: str | None = None

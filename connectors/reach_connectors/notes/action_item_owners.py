@@ -2,8 +2,10 @@
 
 import re
 from collections.abc import Iterable
+from itertools import dropwhile, islice
 
-from reach_connectors.notes.note import ParsedNote
+from reach_connectors.notes.note import WIKILINK, ParsedNote
+from reach_connectors.notes.outline import ITEM, strip_markup
 
 
 def _words(text: str) -> frozenset[str]:
@@ -61,7 +63,7 @@ def attendees(note: ParsedNote) -> list[str]:
     """Return the front-matter values and the lines of a note that list a meeting's attendees."""
     found = note.values("attendees", "participants", "people", "参会人", "参会人员")
     listing = False
-    for line in note.prose[: note.body + 100]:
+    for line in _opening(note, 100):
         if label := ATTENDEES.match(line):
             found.append(line[label.end() :])
             listing = not found[-1].strip(" *_")
@@ -70,6 +72,51 @@ def attendees(note: ParsedNote) -> list[str]:
         elif listing and line.strip():
             found.append(line)
     return found
+
+
+def opens_attendee_list(text: str) -> bool:
+    """Return whether a line is a label whose attendees are on the lines below it, and not on its own."""
+    label = ATTENDEES.match(text)
+    return label is not None and not any(map(str.isalpha, text[label.end() :]))
+
+
+def attendee_names(note: ParsedNote) -> list[str]:
+    """Return the name or address of each attendee, from the list of them or else from a row of names near the top.
+
+    In a list with ticked boxes, those who are not ticked were absent.
+    """
+    lines = attendees(note)
+    if not lines:
+        sentences = (
+            part for line in _opening(note, 6) for part in strip_markup(line).removeprefix("With ").split(". ")
+        )
+        lines = [part for part in sentences if is_name_list(re.sub(r"\bme\b", "Me", part))][:1]
+    items = [ITEM.fullmatch(line.strip()) for line in lines]
+    ticked = any(item and item[1] in ("x", "X") for item in items)
+    names = []
+    for line, item in zip(lines, items, strict=True):
+        if not (ticked and item and item[1] == " "):
+            text = WIKILINK.sub(lambda link: link[1].rpartition("/")[2], item[2] if item else line)
+            text = re.sub(r"(?<=\w) ?<[^<>]*>| [-–—] .*|[\[\]*]", "", strip_markup(text))
+            names += [name.strip(" .。_<>").lstrip("@") for name in _names(re.sub("[;；]", ",", text))]
+    return list(dict.fromkeys(part for name in names for part in _apart(name) if _could_name_someone(part)))
+
+
+def _opening(note: ParsedNote, count: int) -> Iterable[str]:
+    """The first lines of a note's prose, from the first that is not blank."""
+    return islice(dropwhile(lambda line: not line.strip(), note.prose), count)
+
+
+def _apart(text: str) -> list[str]:
+    """Chinese names have no spaces in them, so a space divides two."""
+    return text.split() if re.search(r"[\u4e00-\u9fff]", text) else [text]
+
+
+def _could_name_someone(text: str) -> bool:
+    words = text.split()
+    if not 0 < len(words) <= 4 or not text[0].isalpha() or text.casefold() in NOT_NAMES | EVERYONE | SELF:
+        return False
+    return len(words) == 1 or not (words[0].islower() or words[-1].islower()) or (len(words) == 2 and text.islower())
 
 
 def is_name_list(text: str) -> bool:

@@ -4,11 +4,12 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from reach_connectors.notes.action_item_owners import ATTENDEES, OTHERS, VERBS, NameRecognizer
+from reach_connectors.notes.action_item_owners import OTHERS, VERBS, NameRecognizer, opens_attendee_list
 from reach_connectors.notes.note import ParsedNote
 from reach_connectors.notes.outline import OutlineNode, parse_outline
 
 MOST_ACTIONS = 200
+DONE_MARK = "(done)"
 
 SECTION = re.compile(
     r"(?:(?:my|our|open|new|agreed|key|prior|previous|outstanding|pending|meeting|last|\w+['’]s|\w+ (?:and|&|/)) ){0,3}"
@@ -108,7 +109,9 @@ def _actions_under(
     """
     for line in lines:
         text = line.text
-        if line.box not in (None, " ", "/") or FINISHED.search(text) or (line.children and ATTENDEES.match(text)):
+        if _is_finished(line) or opens_attendee_list(text):
+            if line.kind != "heading" and line.box is None:
+                yield from _still_open(line, people, listed)
             if line.kind == "heading" or line.box is None:
                 yield from _actions_under(
                     [child for child in line.children if child.kind == "heading"], people, False, None
@@ -128,6 +131,27 @@ def _actions_under(
                 yield from ((line.number_at(at), who, what) for at, who, what in _promises(line.text, people))
             goes_on = listed and line.kind != "item" and not FINISHED_SECTION.search(text)
             yield from _actions_under(line.children, people, goes_on and (line.kind == "heading" or not owner), None)
+
+
+def finished_lines(note: ParsedNote) -> list[str]:
+    """Return the text of each line of a note that is ticked, struck through or marked as done."""
+    found, lines = [], parse_outline(note)
+    while lines:
+        found += [line.text for line in lines if line.kind != "heading" and _is_finished(line)]
+        lines = [child for line in lines for child in line.children]
+    return found
+
+
+def _is_finished(line: OutlineNode) -> bool:
+    return line.box not in (None, " ", "/") or bool(FINISHED.search(line.text))
+
+
+def _still_open(line: OutlineNode, people: NameRecognizer, listed: bool) -> Iterator[tuple[int, str | None, str]]:
+    """In a paragraph, "(done)" within one commitment leaves the others open."""
+    promises = [] if _item(line, people, listed) else list(_promises(line.text, people))
+    if any(DONE_MARK in what for _, _, what in promises):
+        yield from ((line.number_at(at), who, what) for at, who, what in promises if not FINISHED.search(what))
+        yield from _actions_under(line.children, people, False, None)
 
 
 def _named_in(heading: str, people: NameRecognizer) -> str | None:

@@ -75,6 +75,14 @@ PRIORITIES = {
 }
 
 # Action items and questions about notes.
+BESIDE_NAME = r"[和跟与、，：（）]|开会|会议|通话|电话|沟通|面谈|见面|同步|吃?[午晚]饭|的"
+PEOPLE_FOLDER = r"人物|人员|联系人|同事|人脉"
+NEXT_MEETING = r"(?:我的)?(?:下一?[个场]|接下来的|这[个场])会议?"
+OCCURRENCE_MARK = r"\d\d?月\d\d?[日号]|第\d+[次期周]"
+NOT_SUBJECT = r"会议|纪要|记录|笔记"
+GENERAL_SUBJECT = r"团队|每[日周月]"
+MEAL = r"[早午晚中][饭餐]|午休|吃饭|休息"
+FOCUS_TIME = r"专注"
 DEADLINE = r"((?:[本这下]?(?:周|星期)[一二三四五六日天]|[今明后]天|\d\d?月\d\d?[日号]))之?前"
 AROUND_MEETING = r"会议|开会|行动项|待办事?项?|任务|上次|最近|[我的会里中]"
 MEETING_SINCE = r"的$"

@@ -164,6 +164,28 @@ PRIORITIES = {
     r"none|no|remove|clear": "none",
 }
 
+# Meetings and people.
+_MONTH_NAME = (
+    r"(?:(?:jan|febr?)(?:uary)?|mar(?:ch)?|apr(?:il)?|may|ju[nl][ey]?|aug(?:ust)?|(?:sep|oct|nov|dec)[temobr]*)"
+)
+HONORIFIC = r"^(?:dr|mr|mrs|ms|prof)\.? "
+WITH_NAME = r"\b(?:with |w/ ?)(?P<name>.+)"
+BESIDE_NAME = (
+    r"\b(?:with|and|x|meet(?:ing)?|call|sync|chat|catch.?up|check.?in|lunch|coffee|dinner|weekly|monthly|about|re|at"
+    r"|on)\b|\bw/|[/&<>:,+|()\[\]]| [-–—] "
+)
+PEOPLE_FOLDER = r"\b(?:people|persons?|contacts?|colleagues|crm|team)\b"
+NEXT_MEETING = r"(?:(?:my|the|this) )?(?:(?:next|upcoming|current) )?(?:meeting|one)|next"
+OCCURRENCE_MARK = (
+    rf",? ?\b(?:(?:mon|tues|wednes|thurs|fri|satur|sun)day,? )?(?:\d\d?(?:st|nd|rd|th)? {_MONTH_NAME}"
+    rf"|{_MONTH_NAME} \d\d?(?:st|nd|rd|th)?)\b|#\d+|\b(?:week|wk|w) ?\d\d?\b"
+)
+SPLIT_COMPOUND = r"\b(?:stand|kick|catch|check|all)[ -](?:up|off|in|hands)\b"
+NOT_SUBJECT = r"\b(?:meetings?|mtg|minutes|notes?|agenda)\b|(?<=retro)spective"
+GENERAL_SUBJECT = r"\b(?:team|daily|(?:bi-?)?weekly|monthly|call|sync)\b"
+MEAL = r"\b(?:lunch|breakfast|brunch|dinner|supper)\b|^(?:\w+ )?break$"
+FOCUS_TIME = r"\b(?:focus|deep work|heads.down)\b"
+
 # Action items and questions about notes.
 DEADLINE = r"\(?\b(?:by|due(?: by| on)?|before):? ((?=[^,;()]*[a-z/-])[^,;()]{3,40})\)?$"
 TASK_FILLER = r"a|an|the|to|for|of|i|me|my|will|about|it"

@@ -105,6 +105,19 @@ UP_TO = _any("UP_TO")  # The "by" of "by friday"
 PRIORITY_FILLER = _any("PRIORITY_FILLER")  # "priority"
 PRIORITIES = _table("PRIORITIES")  # The words for each level of priority
 
+# Meetings and people.
+HONORIFIC = _any("HONORIFIC")  # "Dr"
+WITH_NAME = _any("WITH_NAME")  # The "with Ana" of a title
+BESIDE_NAME = _any("BESIDE_NAME")  # What stands around the names in a title: "call", "/"
+PEOPLE_FOLDER = _any("PEOPLE_FOLDER")  # The name of a folder with a note for each person
+NEXT_MEETING = _any("NEXT_MEETING")  # A whole value that means whichever meeting comes next
+OCCURRENCE_MARK = _any("OCCURRENCE_MARK")  # What differs between the titles of one series: "3 March", "#12"
+SPLIT_COMPOUND = _any("SPLIT_COMPOUND")  # "stand-up", which is also spelt as one word
+NOT_SUBJECT = _any("NOT_SUBJECT")  # The words of a title that never tell one meeting from another: "minutes"
+GENERAL_SUBJECT = _any("GENERAL_SUBJECT")  # Those that do only if there are no others: "weekly"
+MEAL = _any("MEAL")  # "lunch", "coffee break"
+FOCUS_TIME = _any("FOCUS_TIME")  # "deep work"
+
 # Action items and questions about notes.
 DEADLINE = _any("DEADLINE")  # An action item's deadline, with its day as a group
 TASK_FILLER = _any("TASK_FILLER")  # The words that two wordings of one task may differ in

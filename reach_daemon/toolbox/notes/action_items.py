@@ -84,7 +84,7 @@ def new_tasks(meetings: list[Meeting], todos: list[Todo], zone: tzinfo) -> list[
     """The person's own action items that are not yet todos, open or done, and each of them once. Blocks."""
     places = {(todo.path, todo.line) for todo in todos}
     tasks = [
-        _task(item, meeting.date, zone)
+        as_task(item, meeting.date, zone)
         for meeting in meetings
         for item in meeting.action_items
         if item.mine and (item.path, item.line) not in places
@@ -195,7 +195,7 @@ def _titles(meetings: list[Meeting]) -> str:
     return ", ".join(f'"{each.title}"' for each in meetings[:5]) + more
 
 
-def _task(item: ActionItem, day: date, zone: tzinfo) -> ActionItemTask:
+def as_task(item: ActionItem, day: date, zone: tzinfo | None) -> ActionItemTask:
     """Make a task of an action item. A deadline such as "by Friday" counts from the day of the meeting."""
     text = item.text.rstrip(".。")
     for found in vocabulary.DEADLINE.finditer(text):

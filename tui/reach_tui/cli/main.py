@@ -18,6 +18,7 @@ from reach_tui.cli.reporting import BAD_USAGE, INTERRUPTED, print_json, reportin
 MODULES = {
     "agenda": ("brief", "agenda", "search", "sync"),
     "todos": ("todos",),
+    "meetings": ("prep", "waiting"),
     "chat": ("ask", "conversations", "memory"),
     "inbox": ("inbox", "undo"),
     "jobs": ("jobs", "runs"),
