@@ -4,10 +4,11 @@ import asyncio
 import re
 from collections import Counter
 from datetime import date
-from pathlib import PurePosixPath
+from pathlib import Path, PurePosixPath
 
 from reach_connectors.calendars.model import Occurrence
 from reach_connectors.notes.dates import find_date
+from reach_connectors.notes.meetings import MEETING
 from reach_connectors.todos.line_based import encoding_warnings
 from reach_daemon.errors import InvalidArguments, NotFound, Unavailable
 from reach_daemon.sources.minutes import Minutes
@@ -16,7 +17,7 @@ from reach_daemon.store.plans import Plan
 from reach_daemon.toolbox.events.formatting import one_line
 from reach_daemon.toolbox.meetings.preparation import MeetingPreparer, own_minutes
 from reach_daemon.toolbox.notes.best_passages import NO_FOLDER
-from reach_daemon.toolbox.notes.lookup import NoteLocation, new_note_location, resolve_links
+from reach_daemon.toolbox.notes.lookup import NoteLocation, resolve_links
 from reach_daemon.toolbox.todos.due_periods import day_of
 
 USUAL_FOLDER = "Meetings"
@@ -58,12 +59,20 @@ def _location(notes: Notes, series: list[Minutes], others: list[Minutes], title:
     """Beside the series' last note, or else in the folder that has most of the recent ones. It is not yet taken."""
     samples = series or others
     folders = Counter((each.folder, _folder_on(each, day)) for each in reversed(samples))
-    root, folder = folders.most_common(1)[0][0] if folders else (notes.folders[0], USUAL_FOLDER)
+    root, folder = folders.most_common(1)[0][0] if folders else _usual_folder(notes.folders[0])
     stems = [PurePosixPath(each.meeting.path).stem for each in samples if _folder_on(each, day) == folder]
     name = _name(stems[-1] if stems else "", title, day, same_series=bool(series))
     paths = (PurePosixPath(folder, f"{name}{f' {number}' if number > 1 else ''}.md") for number in range(1, 1000))
     path = next(path for path in paths if not (root / path).exists())
-    return new_note_location([root], str(path))
+    if not root.is_dir():
+        raise NotFound(f"The notes folder {root} is not there.")
+    return NoteLocation(root, str(path))
+
+
+def _usual_folder(root: Path) -> tuple[Path, str]:
+    """With no meeting notes yet: the folder that is named for them, which may have to be made."""
+    named = (each.name for each in sorted(root.glob("[!.]*/")) if each.is_dir() and MEETING.search(each.name))
+    return root, next(named, USUAL_FOLDER)
 
 
 def _folder_on(sample: Minutes, day: date) -> str:

@@ -30,7 +30,8 @@ def prep(
     words = " ".join(event or []) or None
     with reporting(as_json, Proposal if note else Preparation) as out:
         if note:
-            return _propose(out, "start_meeting_note", event=words)
+            _propose(out, "start_meeting_note", event=words)
+            return
         with out.waiting("Reading the minutes"):
             found = out.client.prepare_meeting(words)
         out.show(found, _draw_preparation)
@@ -46,7 +47,8 @@ def waiting(
     """List what others owe you, from minutes and todos."""
     with reporting(as_json, Waiting if close is None else Proposal) as out:
         if close is not None:
-            return _propose(out, "close_waiting", item=" ".join([close, *(person or [])]))
+            _propose(out, "close_waiting", item=" ".join([close, *(person or [])]))
+            return
         with out.waiting("Reading the minutes"):
             found = out.client.waiting(" ".join(person or []) or None, days)
         out.show(found, _draw_waiting)
