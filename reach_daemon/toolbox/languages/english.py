@@ -185,6 +185,64 @@ NOT_SUBJECT = r"\b(?:meetings?|mtg|minutes|notes?|agenda)\b|(?<=retro)spective"
 GENERAL_SUBJECT = r"\b(?:team|daily|(?:bi-?)?weekly|monthly|call|sync)\b"
 MEAL = r"\b(?:lunch|breakfast|brunch|dinner|supper)\b|^(?:\w+ )?break$"
 FOCUS_TIME = r"\b(?:focus|deep work|heads.down)\b"
+# A captured line.
+TODO_PREFIX = r"^(?:(?:[-*] )?\[ ?\]|[√✓☐]|to-?do\b:?(?! list| app)|to do:|task:)"
+REMIND_ME = r"\b(?:please )?remind me\b|^\s*(?:(?:set|add) an? )?reminder\b(?::|(?= (?:to|for|at|on|in)\b))"
+REMIND_OF = r"^(?:to|about|of|that) "
+COUNTS_FROM = r"(?:\S+ ){0,3}\d*(?:m|min(?:ute)?s?|h|hours?|days?|weeks?) (?:before|after)\b"
+LOCATION = r"(?<!\S)(?:at|@) (?!least\b|all\b|once\b)(?P<place>[^\n]+?)(?= (?:with|about|for|to|re)\b| - |\n|$)"
+NUMBERED = (
+    r"(?:room|rm|gate|floor|level|platform|terminal|track|seat|row|table|desk|suite|unit|flat|apt|building|bldg|hall"
+    r"|court|studio|pier|route|bus|line|flight|chapter|ch|page|pp|section|part|step|lesson|lecture|module|exercise"
+    r"|question|problem|episode|season|volume|vol|verse|psalm|slide|figure|item|issue|ticket|bug|pr|version|sprint"
+    r"|phase|stage|round|grade|size|number|no|option|plan|appendix|form|type|vitamin|windows|ios|android|iphone"
+    r"|python|java|node|formula|channel)s?\.?"
+)
+_NO_CLOCK = (
+    r"(?![\d:]|\.\d| ?[ap]\.?m\b| ?o'?clock|(?:st|nd|rd|th)\b| ?(?:min|h\b|hour|hr)|[-–][\d:]+ ?[ap]m|[/-]\d+[/-]\d)"
+)
+_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)(?:uary|ruary|ch|il|e|y|ust|t|tember|ober|ember)?\b"
+_NAME = r"(?:may|april|june|august|jan|sun|mon|eve|noon)\b"
+NOT_A_TIME = (
+    r"\b(?:https?://|www\.)\S+|[\w.+-]{1,64}@[\w-]+\.\S+|(?<!\S)[~.]?/[a-z]\S*|\b[\w-]{1,64}\.(?:com|org|net|io|md|txt|pdf)\b"
+    r"|[$€£¥#]\d[\d.,]*|\b\d[\d.,]{0,12} ?(?:%|€)|\+\d[\d -]{6,}\d|\b\d{3}-\d{3,4}(?:-\d{4})?\b"
+    r"|\b(?:1[-:/]1|1[- ]on[- ]1|1-2-1|one[- ](?:on|to)[- ]one|24/7|50/50|20/20|7-eleven)\b(?![:/.-]\d| ?[ap]m)"
+    r"|\b[1-7]/[2348](?= (?:cup|inch|tsp|tbsp|lb|kg|mile|of|day|marathon))"
+    r"|\b(?:black friday|cyber monday|ruby tuesday|usa today|sunday times|saturday night live)\b|(?-i:\bSAT\b(?! \d))",
+    rf"\b(?:{NUMBERED}) (\d+(?:\.\d+)*[a-z]?(?:(?:[-–]| to | and )\d+)?)\b{_NO_CLOCK}(?! {_MONTH}(?! \d)|[-/]\d)",
+    r"(?<![\d:.])\b(\d+)(?-i:(?: [A-Z][a-z]+){1,2}) (?:st|street|rd|road|ave|avenue|lane|drive|way|blvd|square|place)\b",
+    r"\b(?:look|looking|aim|sell|buy|priced?|valued?|cap) at (\d+)\b(?= [a-z]|$)(?! ?[ap]m| to| on| with)",
+    rf"\b(?:with|mr|mrs|ms|dr|aunt|auntie|uncle)\.? ({_NAME})",
+    rf"(?:^\s*|\bto )(?:call|ring|phone|e-?mail|text|ask|tell|meet|see|visit|thank|pay) ((?-i:(?=[A-Z])){_NAME})"
+    rf"(?! \d\d?(?:st|nd|rd|th)?\b(?![:.]\d| ?[ap]m))",
+)
+COUNTED = r"(?!(?:class|tennis|pilates|drinks|this|is|as|\w+ss)$)[a-z]{2,}s|people|children|kg|km|lb|percent|of|x|more"
+DETERMINER = r"the|an?|my|our|your|his|her|their|\w+['’]s"
+LINKING = r"with|w|re|regarding|or|if|so|via|near|please|i|we|is|when|because|re:|except|asap|latest"
+ORDINARY_WORD = r"sun|sat"
+POSSESSIVE_DAY = r"['’]s$|^(?:today|tomorrow|tonight)s$"
+TOPIC = r"about|re|regarding"
+ORIGIN = r"from|of|since"
+AT = r"at|@|around"
+BY = r"by|due"
+DEADLINE_WORD = r"\b(?:by|due|before|deadline|no later than|at the latest)\b"
+TIME_LEAD = (
+    r"at|@|on|for|from|by|due|deadline|before|after|until|'?till?|between|around|about|approx|over|during|the|in"
+    r"|no later than|start(?:ing|s)(?: at| from| on)?|some ?time"
+)
+TIME_TRAIL = r"sharp|onwards?|at the latest"
+TIME_NOISE = r"\b(?:deadline|due|at the latest)\b|(?<=[a-z])/(?=[a-z]{3})(?!\w+_)|(?<=every)!"
+PHRASAL = (
+    r"(?:look|looking|stare|point|aim|good|better) at|(?:drop|stop|swing|come|pop|stand) by"
+    r"|(?:check|sign|log|drop|call|dial|sleep|lie|hand|fill|clock|move|weigh|stand|turn|send|chip|pop) in"
+    r"|(?:\w+ )?(?:heating|lights?|oven|alarm|try|turn|switch|log) on|(?:come|go|sleep|hand|stay|take) over"
+    r"|(?:look|shop|walk|ask|show) around"
+)
+EACH = r"every|each"
+REPEATING = r"repeat(?:s|ing)?|recurring"
+IN_REPEAT = r"other|last|except|excluding|not|times|sessions|occurrences|/|working|business|work|day"
+BEFORE_REPEAT = r"last|working|business|day|/"
+TIMES = r"times|sessions|occurrences"
 
 # Action items and questions about notes.
 DEADLINE = r"\(?\b(?:by|due(?: by| on)?|before):? ((?=[^,;()]*[a-z/-])[^,;()]{3,40})\)?$"

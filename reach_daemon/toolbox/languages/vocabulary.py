@@ -117,6 +117,38 @@ NOT_SUBJECT = _any("NOT_SUBJECT")  # The words of a title that never tell one me
 GENERAL_SUBJECT = _any("GENERAL_SUBJECT")  # Those that do only if there are no others: "weekly"
 MEAL = _any("MEAL")  # "lunch", "coffee break"
 FOCUS_TIME = _any("FOCUS_TIME")  # "deep work"
+# A captured line.
+TODO_PREFIX = _any("TODO_PREFIX")  # "todo:"
+REMIND_ME = _any("REMIND_ME")
+REMIND_OF = _any("REMIND_OF")  # The "to" that is left of "remind me at 4 to"
+COUNTS_FROM = _any("COUNTS_FROM")  # "30 minutes before"
+LOCATION = _each("LOCATION")  # "at Market hall", with the group "place". A line break stands where words were taken.
+# What only looks like a time: "room 4". If a pattern has a group, only that is meant.
+NOT_A_TIME = [re.compile(pattern, re.IGNORECASE) for patterns in _values("NOT_A_TIME") for pattern in patterns]
+NUMBERED = _any("NUMBERED")  # The nouns that a number or a letter names one of: "room"
+COUNTED = _any("COUNTED")  # The words that make a number before them a count: "people"
+DETERMINER = _any("DETERMINER")  # "the", "Jo's"
+LINKING = _any("LINKING")  # The words that are not nouns, and so may follow a time: "with"
+ORDINARY_WORD = _any("ORDINARY_WORD")  # The short weekdays that are also words: "sun"
+A_LITTLE = _any("A_LITTLE")  # A time of day that more often means something else
+POSSESSIVE_DAY = _any("POSSESSIVE_DAY")  # The end of "friday's"
+OF = _any("OF")  # What makes the day before it describe a noun
+TOPIC = _any("TOPIC")  # The "about" of "ask about friday"
+ORIGIN = _any("ORIGIN")  # The "from" of "notes from friday"
+AT = _any("AT")  # What makes a bare number an hour
+BY = _any("BY")
+DEADLINE_WORD = _any("DEADLINE_WORD")  # What makes a time a deadline: "by", "due"
+TIME_LEAD = _any("TIME_LEAD")  # The words before a time that leave the title with it: "on"
+TIME_TRAIL = _any("TIME_TRAIL")  # Those after it: "sharp"
+TIME_NOISE = _any("TIME_NOISE")  # Those of them that say nothing about when: "deadline"
+PHRASAL = _any("PHRASAL")  # Verbs that keep their particle: "look at", "drop by"
+VERB_IN_LENGTH = _any("VERB_IN_LENGTH")  # A first character of a length that is also the title's verb
+EACH = _any("EACH")  # The words that make a repeat only if a time follows: "every"
+REPEATING = _any("REPEATING")  # The "repeat" of "repeat weekly"
+IN_REPEAT = _any("IN_REPEAT")  # Words that are about time only after "every": "other"
+BEFORE_REPEAT = _any("BEFORE_REPEAT")  # And before it: the "last" of "last friday of every month"
+TIMES = _any("TIMES")  # The "times" of "ten times"
+SERIES_START = _any("SERIES_START")  # A word after a day that makes it the first of a series
 
 # Action items and questions about notes.
 DEADLINE = _any("DEADLINE")  # An action item's deadline, with its day as a group

@@ -1,0 +1,1 @@
+"""Capture: one typed line becomes an event, a todo or a reminder, with no model."""

@@ -1,0 +1,1 @@
+"""The capture line, which opens from every view."""
