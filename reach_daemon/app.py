@@ -11,6 +11,7 @@ from starlette.applications import Starlette
 
 from reach_daemon.agent.chat import Chat
 from reach_daemon.api import briefing as briefing_api
+from reach_daemon.api import capture as capture_api
 from reach_daemon.api import chat as chat_api
 from reach_daemon.api import inbox as inbox_api
 from reach_daemon.api import jobs as jobs_api
@@ -43,6 +44,7 @@ from reach_daemon.store.idempotency_keys import IdempotencyStore
 from reach_daemon.store.runs import RunStore
 from reach_daemon.store.summary_cache import SummaryCache
 from reach_daemon.store.update_feed import UpdateFeed
+from reach_daemon.toolbox.capture.service import Capture
 from reach_daemon.toolbox.own_tools.loader import ToolLoader
 
 log = logging.getLogger(__name__)
@@ -124,6 +126,7 @@ async def open_app(home: Home, settings: Settings, *, scheduled: bool = True) ->
             *own_tools_api.routes(tool_loader, gateway),
             *status_api.routes(state),
             *inbox_api.routes(inbox),
+            *capture_api.routes(Capture(sources, gateway, clock, routines.reminders.morning)),
             *chat_api.routes(chat),
             *briefing_api.routes(briefings),
             *jobs_api.routes(routines, runs),

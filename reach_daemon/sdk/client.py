@@ -9,6 +9,7 @@ from reach_daemon.errors import InvalidArguments, from_code
 from reach_daemon.paths import Home
 from reach_daemon.sdk.transport import PATIENCE_SECONDS, Transport
 from reach_daemon.wire.calls import Audit, Proposal, Proposals, Result, Stats, ToolCheck, Tools, Verdict
+from reach_daemon.wire.capture import Kind, Reading
 from reach_daemon.wire.chat import Answer, Conversation, Conversations, Fact, Facts, Progress
 from reach_daemon.wire.days import Agenda, Briefing, FreeSlots, Hits, Note, Todos
 from reach_daemon.wire.meetings import Preparation, Waiting
@@ -141,6 +142,16 @@ class Client:
     def waiting(self, person: str | None = None, days: int | None = None) -> Waiting:
         """List what others owe the person. `days` is how far back minutes are read."""
         return Waiting.model_validate(self._read("list_waiting", person=person, days=days))
+
+    # Capture
+
+    def read_line(self, text: str, kind: Kind | None = None, to: str | None = None) -> Reading:
+        """Say how a line would be captured, or what is unclear about it. This changes nothing and is not audited."""
+        return Reading.model_validate(self._send("POST", "/capture/read", {"text": text, "kind": kind, "to": to}))
+
+    def capture(self, text: str, kind: Kind | None = None, to: str | None = None) -> Result:
+        """Propose a line as an event, a todo or a reminder. As with `call`, the result carries any failure."""
+        return Result.model_validate(self._send("POST", "/capture", {"text": text, "kind": kind, "to": to}))
 
     # The briefing
 

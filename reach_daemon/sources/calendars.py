@@ -12,7 +12,7 @@ from reach_connectors.calendars.ical.datetimes import epoch_seconds
 from reach_connectors.calendars.model import Occurrence, Revision, Scope
 from reach_connectors.calendars.snapshot import CalendarSnapshot
 from reach_connectors.patches import Patch
-from reach_daemon.errors import NotAllowed, NotFound, Unavailable
+from reach_daemon.errors import NotAllowed, NotFound, ReachError, Unavailable
 from reach_daemon.sources.calendar_sync import SyncedAccounts
 from reach_daemon.wire.base import Problem
 
@@ -157,6 +157,14 @@ class Calendars(SyncedAccounts):
         if not calendar.collection.writable:
             raise NotAllowed(f'"{occurrence.title}" is in {calendar.name}, which is read-only.')
         return calendar
+
+    def takes_events(self, name: str) -> bool:
+        """Whether a calendar of this name takes new events, or may once it can be read."""
+        try:
+            self._target(name)
+        except ReachError as error:
+            return isinstance(error, Unavailable)
+        return True
 
     def _target(self, name: str | None) -> CalendarSnapshot:
         """The calendar for a new event: by its own name or its account's, or else the first that takes events.

@@ -69,6 +69,10 @@ class Todos:
         names = ", ".join(f'"{each.name}"' for each in takers) or "none"
         raise NotFound(f'No list called "{name}" takes todos. These do: {names}.')
 
+    def takes_todos(self, name: str) -> bool:
+        """Whether a list of this name is known to take new todos. No server is asked."""
+        return any(each.takes_new and is_called(each.name, name) for each in self._lists())
+
     async def sync(self) -> list[Problem]:
         """Read every list, and return what could not be read."""
         return (await self.read())[1]

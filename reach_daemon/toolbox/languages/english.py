@@ -185,6 +185,7 @@ NOT_SUBJECT = r"\b(?:meetings?|mtg|minutes|notes?|agenda)\b|(?<=retro)spective"
 GENERAL_SUBJECT = r"\b(?:team|daily|(?:bi-?)?weekly|monthly|call|sync)\b"
 MEAL = r"\b(?:lunch|breakfast|brunch|dinner|supper)\b|^(?:\w+ )?break$"
 FOCUS_TIME = r"\b(?:focus|deep work|heads.down)\b"
+
 # A captured line.
 TODO_PREFIX = r"^(?:(?:[-*] )?\[ ?\]|[√✓☐]|to-?do\b:?(?! list| app)|to do:|task:)"
 REMIND_ME = r"\b(?:please )?remind me\b|^\s*(?:(?:set|add) an? )?reminder\b(?::|(?= (?:to|for|at|on|in)\b))"

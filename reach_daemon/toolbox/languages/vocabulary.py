@@ -117,6 +117,7 @@ NOT_SUBJECT = _any("NOT_SUBJECT")  # The words of a title that never tell one me
 GENERAL_SUBJECT = _any("GENERAL_SUBJECT")  # Those that do only if there are no others: "weekly"
 MEAL = _any("MEAL")  # "lunch", "coffee break"
 FOCUS_TIME = _any("FOCUS_TIME")  # "deep work"
+
 # A captured line.
 TODO_PREFIX = _any("TODO_PREFIX")  # "todo:"
 REMIND_ME = _any("REMIND_ME")

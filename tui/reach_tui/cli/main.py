@@ -19,6 +19,7 @@ MODULES = {
     "agenda": ("brief", "agenda", "search", "sync"),
     "todos": ("todos",),
     "meetings": ("prep", "waiting"),
+    "capture": ("add", "done", "note"),
     "chat": ("ask", "conversations", "memory"),
     "inbox": ("inbox", "undo"),
     "jobs": ("jobs", "runs"),
