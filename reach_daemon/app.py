@@ -30,6 +30,7 @@ from reach_daemon.models.client import ModelClient
 from reach_daemon.paths import Home
 from reach_daemon.routines.briefing.builder import BriefingBuilder
 from reach_daemon.routines.briefing.model_summaries import Summarizer
+from reach_daemon.routines.briefing.plan_offers import PlanOffers
 from reach_daemon.routines.briefing.proposed_fixes import FixProposer
 from reach_daemon.routines.service import RoutineService
 from reach_daemon.routines.subagents import Agents
@@ -46,6 +47,8 @@ from reach_daemon.store.summary_cache import SummaryCache
 from reach_daemon.store.update_feed import UpdateFeed
 from reach_daemon.toolbox.capture.service import Capture
 from reach_daemon.toolbox.own_tools.loader import ToolLoader
+from reach_daemon.toolbox.planning.day_planner import DayPlanner
+from reach_daemon.toolbox.planning.tools import planning_tools
 
 log = logging.getLogger(__name__)
 
@@ -105,13 +108,15 @@ async def open_app(home: Home, settings: Settings, *, scheduled: bool = True) ->
         for source in sources:
             gateway.register(*source.tools())
             gateway.register_writer(source.name, source.writable)
+        planner = DayPlanner(sources.calendars, sources.todos, settings, clock)
+        gateway.register(*planning_tools(planner))
         chat = Chat(records, feed, runs, gateway, inbox, model, clock)
         await chat.recover()
         gateway.register(*Agents(settings.profiles, gateway, chat, runs).tools())
 
         summarizer = Summarizer(model, sources.notes, SummaryCache(records, clock), feed)
         fixes = FixProposer(sources, gateway, ledger.proposals, settings.me, clock)
-        briefings = BriefingBuilder(sources, fixes, summarizer, feed, settings.me, clock)
+        briefings = BriefingBuilder(sources, fixes, PlanOffers(planner, gateway), summarizer, feed, settings.me, clock)
         routines = RoutineService(settings, records, feed, runs, gateway, chat, secrets, clock)
         ledger.notifiers.append(routines.outbox.post)
         await routines.open(sources, briefings)

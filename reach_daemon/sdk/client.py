@@ -1,6 +1,6 @@
 """A typed client for the daemon's API."""
 
-from collections.abc import AsyncIterator, Iterator
+from collections.abc import AsyncIterator, Iterator, Sequence
 from datetime import date
 from typing import Any, Self
 from urllib.parse import quote
@@ -8,7 +8,7 @@ from urllib.parse import quote
 from reach_daemon.errors import InvalidArguments, from_code
 from reach_daemon.paths import Home
 from reach_daemon.sdk.transport import PATIENCE_SECONDS, Transport
-from reach_daemon.wire.calls import Audit, Proposal, Proposals, Result, Stats, ToolCheck, Tools, Verdict
+from reach_daemon.wire.calls import Audit, PlannedDays, Proposal, Proposals, Result, Stats, ToolCheck, Tools, Verdict
 from reach_daemon.wire.capture import Kind, Reading
 from reach_daemon.wire.chat import Answer, Conversation, Conversations, Fact, Facts, Progress
 from reach_daemon.wire.days import Agenda, Briefing, FreeSlots, Hits, Note, Todos
@@ -152,6 +152,16 @@ class Client:
     def capture(self, text: str, kind: Kind | None = None, to: str | None = None) -> Result:
         """Propose a line as an event, a todo or a reminder. As with `call`, the result carries any failure."""
         return Result.model_validate(self._send("POST", "/capture", {"text": text, "kind": kind, "to": to}))
+
+    def plan(self, when: date | str = "today", *, drop: Sequence[str] = (), pin: Sequence[str] = ()) -> PlannedDays:
+        """Propose blocks for the todos on a day or in a week. With nothing to change, the plan has no proposal."""
+        arguments = {name: value for name, value in (("when", str(when)), ("drop", [*drop]), ("pin", [*pin])) if value}
+        result = self.call("plan_day", arguments)
+        if result.error and not result.proposal_id:
+            if not (result.data or {}).get("unchanged"):
+                raise from_code(result.error.code, result.error.message, result.data)
+            return PlannedDays.model_validate(self._read("preview_plan", **arguments))
+        return PlannedDays.of(Proposal.model_validate(result.data))
 
     # The briefing
 

@@ -8,6 +8,7 @@ from reach_daemon.gateway.tools.definition import Tool
 from reach_daemon.sources.checks import SourceCheckup
 from reach_daemon.sources.context import SourceContext
 from reach_daemon.sources.protocol import Source
+from reach_daemon.toolbox.planning.todo_changes import with_blocks
 from reach_daemon.toolbox.todos.tools import todo_tools
 from reach_daemon.wire.admin import Check
 from reach_daemon.wire.base import Problem
@@ -22,7 +23,8 @@ class TodoSource(Source):
         self._todos = context.todos
 
     def tools(self) -> list[Tool]:
-        return with_readers(("list_todos",), todo_tools(self._todos, self._context.clock))
+        calendars, clock = self._context.calendars, self._context.clock
+        return with_readers(("list_todos",), with_blocks(todo_tools(self._todos, clock), calendars, clock))
 
     def writable(self, source: str) -> Writable:
         return self._todos.writable(source)

@@ -178,6 +178,11 @@ class PlannedDays(Schedule):
 
     proposal: Proposal | None = None
 
+    @classmethod
+    def of(cls, proposal: Proposal) -> "PlannedDays":
+        """Return the plan that a proposal of `plan_day` holds."""
+        return cls.model_validate({**dict(proposal.schedule or {}), "proposal": proposal})
+
 
 class Proposals(Shape):
     proposals: list[Proposal] = []

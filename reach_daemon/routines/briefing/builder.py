@@ -9,11 +9,13 @@ from reach_daemon.config.settings import PersonSettings
 from reach_daemon.gateway.tools.definition import Caller
 from reach_daemon.routines.briefing.model_summaries import Summarizer
 from reach_daemon.routines.briefing.plain_text import render
+from reach_daemon.routines.briefing.plan_offers import PlanOffers, suggest_order
 from reach_daemon.routines.briefing.proposed_fixes import FixProposer
-from reach_daemon.routines.briefing.todo_ranking import rank_todos, suggest_order
+from reach_daemon.routines.briefing.todo_ranking import rank_todos
 from reach_daemon.sources.availability import conflicts, free_blocks, instant, next_quarter, to_event
 from reach_daemon.sources.combined import Sources
 from reach_daemon.store.update_feed import UpdateFeed
+from reach_daemon.toolbox.planning.risks import find_risks
 from reach_daemon.toolbox.time_phrases import resolve_days
 from reach_daemon.wire.calls import Proposal
 from reach_daemon.wire.days import Briefing, Conflict
@@ -27,6 +29,7 @@ class BriefingBuilder:
         self,
         sources: Sources,
         fixes: FixProposer,
+        plans: PlanOffers,
         summarizer: Summarizer,
         feed: UpdateFeed,
         me: PersonSettings,
@@ -34,6 +37,7 @@ class BriefingBuilder:
     ) -> None:
         self._sources = sources
         self._fixes = fixes
+        self.plans = plans
         self._summarizer = summarizer
         self._feed = feed
         self._me = me
@@ -51,7 +55,8 @@ class BriefingBuilder:
         await self._sources.calendars.catch_up()
         cached_at = self._sources.calendars.oldest_copy_in_use
         facts = (await self._gather(day)).model_copy(update={"cached_at": cached_at})
-        await self._fixes.for_conflicts(facts.conflicts, caller)
+        await self.propose_fixes(facts.conflicts, caller)
+        await self.plans.offer_plan(day, caller)
         await self._fixes.for_action_items(facts.meetings, caller)
         self._summarizer.start(facts)
         await self._feed.publish(Update(kind="briefing", data={"date": day.isoformat()}))
@@ -69,19 +74,20 @@ class BriefingBuilder:
         return await self._finish(await self._gather(day))
 
     async def propose_fixes(self, clashes: list[Conflict], caller: Caller) -> list[Proposal]:
-        """Propose a move for each conflict, and return the new proposals."""
-        return await self._fixes.for_conflicts(clashes, caller)
+        """Propose a fix for each conflict and one repair for the planned blocks, and return the proposals."""
+        between_events = [each for each in clashes if not any(event.block for event in each.events)]
+        return [*await self._fixes.for_conflicts(between_events, caller), *await self.plans.offer_repair(caller)]
 
     async def _gather(self, day: date) -> Briefing:
         zone, now = self._clock.zone, self._clock.now()
-        span, (todos, todo_problems), meetings = await asyncio.gather(
+        span, load, meetings = await asyncio.gather(
             self._sources.calendars.between(instant(day, zone), instant(day + DAY, zone)),
-            self._sources.todos.read(),
+            self.plans.workload(day),
             self._sources.notes.meetings(self._last_working_day(day), day - DAY),
         )
         after: datetime | None = next_quarter(now) if day == now.date() else None
         free = free_blocks(span.occurrences, day, self._me, zone, after=after) if span.busy_known else []
-        events, ranked = [to_event(each) for each in span.occurrences], rank_todos(todos, day)
+        events, ranked = [to_event(each) for each in span.occurrences], rank_todos(load.todos, day)
         return Briefing(
             date=day,
             events=events,
@@ -89,10 +95,11 @@ class BriefingBuilder:
             complete=span.complete,
             free=free,
             todos=ranked,
-            order=suggest_order(events, free, ranked),
+            order=await suggest_order(load, events),
+            risks=find_risks(load),
             meetings=meetings,
             action_items=[item for meeting in meetings for item in meeting.action_items if item.mine],
-            problems=list(dict.fromkeys([*span.problems, *todo_problems, *self._sources.notes.problems])),
+            problems=list(dict.fromkeys([*span.problems, *load.todo_problems, *self._sources.notes.problems])),
         )
 
     async def _finish(self, facts: Briefing) -> Briefing:

@@ -12,7 +12,8 @@ LONGEST_LIST = 15
 
 def render(briefing: Briefing, waiting: list[Proposal], now: datetime) -> str:
     day = briefing.date
-    placed = any(step.todo for step in briefing.order)
+    held = {(event.block, event.start) for event in briefing.events}
+    placed = any(step.todo and (step.todo, step.start) not in held for step in briefing.order)
     nothing = "Nothing is planned." if briefing.complete else "Not known: a calendar could not be read."
     sections = {
         "Problems": _shortened([f"{problem.source}: {problem.message}" for problem in briefing.problems]),
@@ -22,7 +23,8 @@ def render(briefing: Briefing, waiting: list[Proposal], now: datetime) -> str:
         ),
         "Free": [", ".join(format_hours(block, day) for block in briefing.free)] if briefing.free else [],
         "Todos": _shortened([f"{place}. {todo.title} ({todo.reason})" for place, todo in enumerate(briefing.todos, 1)]),
-        "Suggested order": [_step(step, day) for step in briefing.order] if placed else [],
+        "Deadlines at risk": [risk.text for risk in briefing.risks],
+        "Suggested order": [*(_step(step, day) for step in briefing.order), _offer(day, now)] if placed else [],
         "Meetings": [line for meeting in briefing.meetings for line in _meeting(meeting)],
         "Waiting in the inbox": _shortened([f"{proposal.id}  {proposal.summary}" for proposal in waiting]),
     }
@@ -52,6 +54,10 @@ def _event(event: Event, day: date) -> str:
 
 def _step(step: Step, day: date) -> str:
     return f"{format_hours(step, day):11}  {'Todo: ' if step.todo else ''}{step.title}"
+
+
+def _offer(day: date, now: datetime) -> str:
+    return f"`reach plan{'' if day == now.date() else f' {day}'}` puts these todos in the calendar."
 
 
 def _meeting(meeting: Meeting) -> Iterator[str]:

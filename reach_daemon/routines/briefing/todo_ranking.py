@@ -1,13 +1,11 @@
-"""Ranks the todos that are due on a day, and fits the top ones into its free time."""
+"""Ranks the todos that are due on a day."""
 
-from datetime import date, datetime, time, timedelta
+from datetime import date, datetime, time
 
 from reach_connectors.todos.model import Todo
-from reach_daemon.wire.days import Event, RankedTodo, Slot, Step
+from reach_daemon.wire.days import RankedTodo
 
 NO_PRIORITY = 5.5  # below medium and above low
-TODO_TIME = timedelta(minutes=30)
-PLACED = 5
 
 
 def rank_todos(todos: list[Todo], day: date) -> list[RankedTodo]:
@@ -15,25 +13,6 @@ def rank_todos(todos: list[Todo], day: date) -> list[RankedTodo]:
     due = [(todo, todo.due) for todo in todos if todo.due and not todo.done and _deadline(todo.due).date() <= day]
     due.sort(key=lambda entry: (entry[0].urgency or NO_PRIORITY, _deadline(entry[1])))
     return [RankedTodo(**vars(todo), reason=_reason(todo, when, day)) for todo, when in due]
-
-
-def suggest_order(events: list[Event], free: list[Slot], todos: list[RankedTodo]) -> list[Step]:
-    """Lay out a day: its timed events, with the top todos in the first free half hours.
-
-    A todo that is due at a set time is placed first.
-    """
-    steps = [
-        Step(start=event.start, end=event.end, title=event.title)
-        for event in events
-        if isinstance(event.start, datetime) and isinstance(event.end, datetime) and not event.declined
-    ]
-    starts = [block.start + n * TODO_TIME for block in free for n in range((block.end - block.start) // TODO_TIME)]
-    top = todos[:PLACED]
-    if starts:
-        top.sort(key=lambda todo: not (isinstance(todo.due, datetime) and todo.due > starts[0]))
-    for todo, start in zip(top, starts, strict=False):
-        steps.append(Step(start=start, end=start + TODO_TIME, title=todo.title, todo=todo.id))
-    return sorted(steps, key=lambda step: step.start)
 
 
 def _deadline(due: datetime | date) -> datetime:

@@ -1,7 +1,7 @@
 """The daily routines: the morning briefing and the evening wrap-up."""
 
 from dataclasses import replace
-from datetime import date, datetime, timedelta
+from datetime import timedelta
 from pathlib import Path
 
 from reach_daemon.clock import Clock
@@ -12,10 +12,8 @@ from reach_daemon.routines.briefing.plain_text import format_hours
 from reach_daemon.routines.jobs.definition import JobContext, JobReport
 from reach_daemon.routines.report_text import format_conflict, format_sections
 from reach_daemon.sources.combined import Sources
-from reach_daemon.wire.days import RankedTodo
 
 DAY = timedelta(days=1)
-MOST_ROLLED_OVER = 10
 
 
 class ReviewRoutines:
@@ -42,18 +40,16 @@ class ReviewRoutines:
         return JobReport(text, title="Your briefing")
 
     async def wrap_up(self, context: JobContext) -> JobReport:
-        """Report unfinished todos and tomorrow's events, and propose moving the todos to the next working day."""
+        """Report unfinished todos and tomorrow's events, and propose carrying the work over to the next working day."""
         days = (context.day + ahead * DAY for ahead in range(1, 8))
         following = next(day for day in days if day.weekday() in self._settings.me.work_days)
         today, tomorrow = await self._briefings.read(context.day), await self._briefings.read(context.day + DAY)
-        movable = [todo for todo in today.todos if not todo.recurring][:MOST_ROLLED_OVER]
+        carried = await self._briefings.plans.carry_over(today.todos, context.day, following, context.caller)
         text = format_sections(
             {
                 "Problems": [f"{problem.source}: {problem.message}" for problem in tomorrow.problems],
                 "Unfinished": [f"{todo.title} ({todo.reason})" for todo in today.todos],
-                "Waiting in the inbox": [
-                    line for t in movable if (line := await self._roll_over(t, following, context))
-                ],
+                "Waiting in the inbox": [f"{carried.id}  {carried.summary}"] if carried else [],
                 "Tomorrow": [f"{format_hours(event, tomorrow.date):11}  {event.title}" for event in tomorrow.events],
                 "Conflicts": [format_conflict(each) for each in tomorrow.conflicts],
             }
@@ -61,14 +57,3 @@ class ReviewRoutines:
         return JobReport(
             text or "Nothing is unfinished, and tomorrow is free.", quiet=not text, title="Evening wrap-up"
         )
-
-    async def _roll_over(self, todo: RankedTodo, day: date, context: JobContext) -> str:
-        """Propose moving a todo to `day`, and return a line for the report. Each deadline is proposed only once."""
-        due = datetime.combine(day, todo.due.time()) if isinstance(todo.due, datetime) else day
-        result = await self._gateway.call(
-            "reschedule_todo",
-            {"todo": todo.id, "due": due.isoformat()},
-            replace(context.caller, reason=f"It is unfinished: {todo.reason}."),
-            once=f"roll:{todo.id}:{todo.due}",
-        )
-        return f"{result.proposal_id}  {result.data['summary']}" if result.status == "pending" and result.data else ""

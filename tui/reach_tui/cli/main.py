@@ -20,6 +20,7 @@ MODULES = {
     "todos": ("todos",),
     "meetings": ("prep", "waiting"),
     "capture": ("add", "done", "note"),
+    "plan": ("plan",),
     "chat": ("ask", "conversations", "memory"),
     "inbox": ("inbox", "undo"),
     "jobs": ("jobs", "runs"),

@@ -1,0 +1,1 @@
+"""Planning: places todos in free time as blocks in the calendar."""
