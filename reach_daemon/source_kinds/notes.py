@@ -3,14 +3,17 @@
 import shlex
 import sys
 from collections.abc import Iterator
+from datetime import datetime
 from importlib.util import find_spec
 
 from reach_connectors.notes.file_listing import list_notes
+from reach_connectors.notes.vaults.loader import VaultLoader
 from reach_connectors.patches import Writable
 from reach_daemon.config.settings import Settings
 from reach_daemon.gateway.proposals.redaction import with_readers
 from reach_daemon.gateway.tools.definition import Tool
 from reach_daemon.sdk import Client
+from reach_daemon.source_kinds.vault_checks import check_vault
 from reach_daemon.sources.checks import RESTART, SourceCheckup, guarded, ok, warning
 from reach_daemon.sources.context import SourceContext
 from reach_daemon.sources.protocol import Source, SourceStatus
@@ -53,15 +56,18 @@ class NoteSource(Source):
 
     @staticmethod
     def checks(checkup: SourceCheckup) -> Iterator[Check]:
+        folders, sizes = [entry.path for entry in checkup.settings.notes], []
         for entry in checkup.settings.notes:
             yield checkup.check_path("notes", entry.path)
-        yield from guarded("index", lambda: _check_index(checkup.client, checkup.settings))
+            listing, vault = list_notes(entry.path, "", folders), VaultLoader(entry.path, entry.vault_overrides).load()
+            yield from check_vault(entry.path, vault, listing, datetime.now(checkup.settings.timezone))
+            sizes += [note.size for note in listing.files.values()]
+        yield from guarded("index", lambda: _check_index(checkup.client, checkup.settings, sizes))
 
 
-def _check_index(client: Client, settings: Settings) -> Iterator[Check]:
+def _check_index(client: Client, settings: Settings, sizes: list[int]) -> Iterator[Check]:
     client.search("reach", 1)
-    folders, engine = [notes.path for notes in settings.notes], settings.search.engine
-    sizes = [note.size for folder in folders for note in list_notes(folder, "", folders).files.values()]
+    engine = settings.search.engine
     found = f"{len(sizes):,} notes, {sum(sizes) / 1e6:,.1f} MB"
     install = "" if find_spec("tantivy") else f"Run `{shlex.quote(sys.executable)} -m pip install tantivy`. "
     if engine == "tantivy" and install:
@@ -70,7 +76,7 @@ def _check_index(client: Client, settings: Settings) -> Iterator[Check]:
         yield warning("index", f"{found}, which is slow on Whoosh.", f'{install}Set engine = "tantivy" under [search].')
     else:
         switch = f"; tantivy pays from {MANY_NOTES:,} notes or {MUCH_TEXT // 10**6} MB" if engine == "whoosh" else ""
-        yield ok("index", f"{found}, current on {engine}{switch}" if folders else "no notes to index")
+        yield ok("index", f"{found}, current on {engine}{switch}" if settings.notes else "no notes to index")
 
 
 SOURCE: type[Source] = NoteSource

@@ -5,12 +5,14 @@ import logging
 import shutil
 from collections.abc import Callable
 from contextlib import suppress
+from datetime import date
 from functools import partial
 from itertools import accumulate
 from pathlib import Path
 
+from reach_connectors.notes.dates import find_date
 from reach_connectors.notes.file_listing import NoteFile, list_notes
-from reach_connectors.notes.search.index import IndexDamaged
+from reach_connectors.notes.search.index import FORMAT, IndexDamaged
 from reach_connectors.notes.search.index_reader import IndexReader
 from reach_connectors.notes.search.index_worker import IndexWorker, NoteMetadata
 from reach_connectors.notes.vaults.loader import VaultLoader
@@ -77,7 +79,8 @@ class NoteIndexer:
     @property
     def problems(self) -> list[Problem]:
         """The notes that cannot be read, and why indexing failed if it did."""
-        found = [*self._failure, *self._unlisted.values(), *self._unread]
+        settings = [_problem(str(folder), text) for folder, vault in self._vaults.items() for text in vault.problems]
+        found = [*self._failure, *settings, *self._unlisted.values(), *self._unread]
         more = Problem(source="notes", message=f"{len(found) - MOST_PROBLEMS} more notes cannot be read.")
         return found if len(found) <= MOST_PROBLEMS else [*found[:MOST_PROBLEMS], more]
 
@@ -187,7 +190,7 @@ class NoteIndexer:
         if not self._opened:
             self.rebuilt |= self._catalogue.started_empty and self._reader.place.is_dir()
             await self._catalogue.keep_only([str(folder) for folder in self._folders])
-            self._reader.ready = await self._catalogue.any_indexed()
+            self._reader.ready = await self._catalogue.any_indexed() and not self._reader.superseded()
             self._damaged |= not self._reader.ready
             self._opened = True
             self._unread = await self._read_problems()
@@ -199,6 +202,7 @@ class NoteIndexer:
             await asyncio.to_thread(shutil.rmtree, self._reader.place.parent, ignore_errors=True)
 
     async def _survey(self) -> None:
+        await self.vaults()
         changed, self._changed = self._changed, {}
         found: dict[str, NoteFile] = {}
         gone: set[str] = set()
@@ -212,7 +216,7 @@ class NoteIndexer:
         for start in range(0, len(newest), SURVEY_BATCH):
             self._report(0, len(newest))
             batch = [found[file] for file in newest[start : start + SURVEY_BATCH]]
-            facts = await self._worker.survey([(note.folder, note.path) for note in batch])
+            facts = await self._worker.survey([(note.folder, note.path, self._daily(note)) for note in batch])
             await self._catalogue.save(list(map(self._entry, batch, facts)))
         if found or gone:
             self._unread = await self._read_problems()
@@ -222,18 +226,24 @@ class NoteIndexer:
         """Return the notes at or below a path that are new or changed, and those that are gone."""
         under = str(folder / path)
         known = await self._catalogue.stamps(str(folder), under)
-        listing = await asyncio.to_thread(list_notes, folder, path, self._folders, known)
+        listing = await asyncio.to_thread(
+            list_notes, folder, path, self._folders, known, partial(_mark, self._vaults[folder])
+        )
         if not path:
             self.counts[folder] = listing.count
         kept = {file: problem for file, problem in self._unlisted.items() if not Path(file).is_relative_to(under)}
         self._unlisted = kept | {file: _problem(str(folder), message) for file, message in listing.problems.items()}
         return listing.files, set(listing.unseen)
 
+    def _daily(self, note: NoteFile) -> str:
+        return str(self._vaults[Path(note.folder)].day_of(note.path) or "")
+
     def _entry(self, note: NoteFile, facts: NoteMetadata) -> NoteRecord:
         day = facts.day or self._clock.at(note.modified).date().isoformat()
         size = 0 if facts.problem else note.size
         where = f"{note.folder}/{note.path}", note.folder, note.path
-        return NoteRecord(*where, note.stamp, size, note.modified, facts.title, day, facts.meeting, facts.problem)
+        meeting = facts.meeting and not self._vaults[Path(note.folder)].is_excluded(note.path)
+        return NoteRecord(*where, note.stamp, size, note.modified, facts.title, day, meeting, facts.problem)
 
     async def _read_problems(self) -> list[Problem]:
         return [_problem(entry.folder, entry.problem or "") for entry in await self._catalogue.unreadable()]
@@ -252,6 +262,16 @@ class NoteIndexer:
         if total > BULK:
             self.progress = Indexing(done=min(before + done, total - 1), total=total)
             self._feed.publish_transient(Update(kind="indexing", data=self.progress.as_json()))
+
+
+def _mark(vault: Vault, path: str) -> str:
+    """What a note's entry depends on besides its file, so that the note is read again when that changes."""
+    return f":{FORMAT}:{vault.day_of(path) or ''}:{vault.is_excluded(path):d}"
+
+
+def daily_of(entry: NoteRecord) -> date | None:
+    """Return the day of a note that was a daily note when it was last read, which its stamp records."""
+    return find_date((entry.stamp or "::").split(":")[-2])
 
 
 def _fitting(entries: list[NoteRecord]) -> list[NoteRecord]:

@@ -25,7 +25,7 @@ from reach_daemon.config.settings import Settings
 from reach_daemon.errors import Unavailable
 from reach_daemon.models.embeddings import Embedder
 from reach_daemon.paths import Home
-from reach_daemon.sources.note_indexer import NoteIndexer
+from reach_daemon.sources.note_indexer import NoteIndexer, daily_of
 from reach_daemon.sources.semantic_search import DEPTH, SemanticSearch
 from reach_daemon.sources.watched_notes import WatchedFiles, WatchedTodos
 from reach_daemon.store.database import Database
@@ -179,9 +179,10 @@ class Notes:
     async def meeting_text(self, meeting: Meeting) -> str:
         """Return the text of a meeting's notes, or "" if the note is gone."""
         for entry in await self._catalogue.meetings(meeting.date, MOST_MEETINGS):
-            if (entry.path, entry.title) == (meeting.path, meeting.title):
+            if entry.path == meeting.path:
                 with suppress(ConnectorError):
-                    return await asyncio.to_thread(_prose, entry, meeting.date)
+                    if text := await asyncio.to_thread(_prose, entry, meeting):
+                        return text
         return ""
 
     async def absences(self) -> list[Problem]:
@@ -227,7 +228,9 @@ def _as_problems(message: str) -> list[Problem]:
 
 
 def _hit(excerpt: Excerpt, score: float, terms: set[str]) -> Hit:
-    snippet = cut_snippet(NotePassage(excerpt.line, excerpt.text), terms)
+    snippet = cut_snippet(
+        NotePassage(excerpt.line, excerpt.text), terms, markdown=not excerpt.path.lower().endswith(".txt")
+    )
     return Hit(
         path=excerpt.path,
         line=snippet.line,
@@ -240,11 +243,13 @@ def _hit(excerpt: Excerpt, score: float, terms: set[str]) -> Hit:
 
 
 def _minutes(entry: NoteRecord, first: date, last: date) -> list[tuple[date, ParsedNote]]:
-    return list(minutes_of(read_note(Path(entry.folder), entry.path), date.fromisoformat(entry.day), first, last))
+    note = read_note(Path(entry.folder), entry.path, daily_of(entry))
+    return list(minutes_of(note, date.fromisoformat(entry.day), first, last))
 
 
-def _prose(entry: NoteRecord, day: date) -> str:
-    return "\n".join(line for _, note in _minutes(entry, day, day) for line in note.prose if line.strip())
+def _prose(entry: NoteRecord, meeting: Meeting) -> str:
+    notes = [note for _, note in _minutes(entry, meeting.date, meeting.date) if note.title == meeting.title]
+    return "\n".join(line for note in notes for line in note.prose if line.strip())
 
 
 def _meetings(my_names: list[str], entry: NoteRecord, first: date, last: date) -> list[Meeting]:
@@ -258,7 +263,7 @@ def _meeting(my_names: list[str], entry: NoteRecord, day: date, note: ParsedNote
     actions = find_actions(note, my_names)
     return Meeting(
         path=entry.path,
-        title=entry.title,
+        title=note.title,
         date=day,
         summary=summarise(note, {action.line for action in actions}),
         action_items=[ActionItem(path=entry.path, **vars(action)) for action in actions],

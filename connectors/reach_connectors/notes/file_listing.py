@@ -2,7 +2,8 @@
 
 import os
 import stat
-from collections.abc import Collection
+from collections import Counter
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -34,10 +35,19 @@ class NoteListing:
     """The stamps of the known notes that were not found."""
     count: int = 0
     """How many notes were found, the unchanged ones included."""
+    unread: Counter[str] = field(default_factory=Counter)
+    """How many other files there are, by suffix."""
+    mark: Callable[[str], str] = field(kw_only=True)
+    """Gives what a note's stamp holds besides the state of its file."""
 
 
 def is_note(name: str) -> bool:
     return name.lower().endswith(SUFFIXES)
+
+
+def is_logseq_folder(folder: str) -> bool:
+    """Whether a folder is the one in which Logseq keeps a graph's settings, and old copies of its pages."""
+    return folder.endswith("/logseq") and Path(folder, "config.edn").is_file()
 
 
 def is_inside(file: Path, folders: Collection[Path]) -> bool:
@@ -47,23 +57,31 @@ def is_inside(file: Path, folders: Collection[Path]) -> bool:
     return any(real.is_relative_to(root) and not is_hidden(real.relative_to(root)) for root in roots)
 
 
-def list_notes(folder: Path, under: str, folders: Collection[Path], known: dict[str, str] | None = None) -> NoteListing:
+def list_notes(
+    folder: Path,
+    under: str,
+    folders: Collection[Path],
+    known: dict[str, str] | None = None,
+    mark: Callable[[str], str] = lambda _: "",
+) -> NoteListing:
     """List the notes at or below the relative path `under`, where "" is the whole folder.
 
     Any of the other `folders` that is nested in this one is skipped. A note that still has the stamp that `known`
     gives for it is only counted, so that a rescan of a large vault holds no record of each. `known` is used up.
     """
-    listing = NoteListing(unseen=known or {})
+    listing = NoteListing(unseen=known or {}, mark=mark)
     others = {str(other) for other in folders if other != folder}
     above = [folder / parent for parent in Path(under).parents[:-1]]
     if any(str(parent) in others or os.path.islink(parent) for parent in above):  # noqa: PTH114 (Path's can raise)
+        return listing
+    if any(is_logseq_folder(str(parent)) for parent in above):
         return listing
     paths = [under]
     while paths:
         path = paths.pop()
         file = f"{folder}/{path}".removesuffix("/")
         try:
-            if file not in others:
+            if file not in others and not is_logseq_folder(file):
                 paths += _visit(listing, file, folder, path, folders)
         except OSError as error:
             if not path or not isinstance(error, FileNotFoundError | NotADirectoryError):
@@ -84,10 +102,12 @@ def _visit(listing: NoteListing, file: str, folder: Path, path: str, folders: Co
             listing.problems[file] = f"{path.encode().decode()} is left out: it is a link {fault}."
     elif stat.S_ISREG(found.st_mode) and is_note(path):
         path.encode()
-        stamp = f"{found.st_mtime_ns}:{found.st_ctime_ns}:{found.st_size}"
+        stamp = f"{found.st_mtime_ns}:{found.st_ctime_ns}:{found.st_size}{listing.mark(path)}"
         listing.count += 1
         if listing.unseen.pop(file, None) != stamp:
             listing.files[file] = NoteFile(str(folder), path, found.st_size, found.st_mtime, stamp)
+    else:
+        listing.unread[Path(path).suffix.lower()] += 1
     return []
 
 

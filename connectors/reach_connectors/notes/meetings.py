@@ -7,7 +7,8 @@ from datetime import date
 
 from reach_connectors.notes.action_item_owners import ATTENDEES, attendees, is_name_list
 from reach_connectors.notes.action_items import MARK, is_action_heading
-from reach_connectors.notes.dates import find_date
+from reach_connectors.notes.dates import MONTHS, find_date
+from reach_connectors.notes.logseq_blocks import parse_blocks
 from reach_connectors.notes.note import DATE_KEYS, HEADING, ParsedNote
 from reach_connectors.notes.outline import OutlineNode, parse_outline, strip_markup
 
@@ -27,6 +28,14 @@ PERHAPS_MEETING = re.compile(
 OTHER_MEETING = re.compile(r"\b(?:next|previous|last|approv\w+|due|by)\b|下次|上次", re.IGNORECASE)
 TEMPLATES = re.compile(r"(?<![a-z])templates?(?:/|\.\w+$)|模板", re.IGNORECASE)
 CHECKBOX = re.compile(r"^[\s>]*(?:[-*+]|\d+[.)])\s+\[.\]", re.MULTILINE)
+DAILY = re.compile(r"(?<![a-z])(?:daily|dailies|journals?|diary)(?![a-z])|日记|日志", re.IGNORECASE)
+DAY_WORDS = re.compile(
+    rf"(?<![a-z])(?:(?:mon|tues?|wed(?:nes)?|thu(?:rs?)?|fri|sat(?:ur)?|sun)(?:day)?|{'|'.join(MONTHS)}|(?:jan|febr)uary"
+    r"|march|april|june|july|august|(?:septem|octo|novem|decem)ber|st|nd|rd|th)(?![a-z])|(?:星期|周).",
+    re.IGNORECASE,
+)
+OWN_TASKS = re.compile(r"[\W\d_]*(?:(?:my|open|today['’]s) )?(?:tasks?|to[- ]?dos?|\w{0,2}待办)", re.IGNORECASE)
+TASK = re.compile(r"\[.\]|(?:TODO|DOING|NOW|LATER|WAIT(?:ING)?|DONE|CANCELL?ED)\b")
 OUTCOME = re.compile(
     r"summary|tl;?dr|decision|decided|agreed|outcome|conclusion|takeaway|结论|决定|决议|总结|摘要", re.IGNORECASE
 )
@@ -43,19 +52,25 @@ ROUTINE = re.compile(
 def is_meeting(note: ParsedNote) -> bool:
     """Return whether a note is about a meeting, judging by its name, folder, tags or list of attendees.
 
-    A dated note also counts if it marks action items.
+    A dated note also counts if it marks action items. A daily note counts only for the meetings written in it.
     """
     if TEMPLATES.search(note.path):
         return False
+    if _meetings_in_daily(note):
+        return True
+    if _is_daily(note):
+        return _is_filed_as_meeting(note) or any(map(_lists_attendees, note.prose)) or bool(note.values("attendees"))
     names = _names_of(note)
-    if MEETING.search(names) or attendees(note) or _meetings_in_daily(note):
+    if MEETING.search(names) or attendees(note):
         return True
     hinted = bool(PERHAPS_MEETING.search(names))
     if not (hinted or note.day):
         return False
     # A daily note's checkboxes are todos. Those of a dated note with a subject came out of something.
-    subject = re.search(r"[^\W\d_]{2}", note.name) and CHECKBOX.search("\n".join(note.prose))
-    return (hinted and bool(find_date(note.path))) or bool(subject) or any(map(_marks_actions, note.prose))
+    subject = not _is_named_for_day(note)
+    marked = any(_marks_actions(line) and (subject or not OWN_TASKS.match(line)) for line in note.prose)
+    boxes = subject and CHECKBOX.search("\n".join(note.prose))
+    return (hinted and bool(find_date(note.path))) or bool(boxes) or marked
 
 
 def latest_day(note: ParsedNote) -> date | None:
@@ -68,11 +83,14 @@ def minutes_of(note: ParsedNote, day: date, first: date, last: date) -> Iterator
 
     `day` is the note's own date. Lines outside a meeting are blanked, so every line keeps its number.
 
-    A running note gives its entries of those days, and a daily note its sections about meetings.
+    A running note gives its entries of those days, and a daily note each meeting in it, under that meeting's title.
     """
-    for when, lines in _entries(note) or [(day, _meetings_in_daily(note) or range(len(note.lines)))]:
+    parts = [(when, note.title, lines) for when, lines in _entries(note)]
+    parts = parts or [(day, title, lines) for title, lines in _meetings_in_daily(note)]
+    for when, title, lines in parts or [(day, note.title, range(len(note.lines)))]:
         if first <= when <= last:
-            yield when, replace(note, lines=[line if at in lines else "" for at, line in enumerate(note.lines)])
+            kept = [line if at in lines else "" for at, line in enumerate(note.lines)]
+            yield when, replace(note, lines=kept, front=note.front | {"title": title})
 
 
 def _names_of(note: ParsedNote) -> str:
@@ -81,20 +99,67 @@ def _names_of(note: ParsedNote) -> str:
 
 def _entries(note: ParsedNote) -> list[tuple[date, Collection[int]]]:
     """The dated sections of a running note, which has several and no date of its own."""
-    if any(map(find_date, (note.path, *note.values(*DATE_KEYS[:4])))):
+    if note.daily or any(map(find_date, (note.path, *note.values(*DATE_KEYS[:4])))):
         return []
     dated = _sections(note, lambda heading: find_date(heading) and not OTHER_MEETING.search(heading))
     entries = [(day, lines) for heading, lines in dated if (day := find_date(heading))]
     return [*entries] if len({day for day, _ in entries}) > 1 else []
 
 
-def _meetings_in_daily(note: ParsedNote) -> set[int]:
-    """The lines under the headings that name a meeting, in a note that is named for its day alone."""
-    if not find_date(note.path) or re.search(r"[^\W\d_]{2}", note.name) or MEETING.search(_names_of(note)):
-        return set()
-    sections = _sections(note, lambda heading: MEETING.search(heading) and not OTHER_MEETING.search(heading))
-    filled = [lines for _, lines in sections if any(note.prose[at].strip("-* ") for at in lines[1:])]
-    return {at for lines in filled for at in lines}
+def _is_named_for_day(note: ParsedNote) -> bool:
+    return bool(note.daily or (find_date(note.path) and not re.search(r"[^\W\d_]{2}", DAY_WORDS.sub("", note.name))))
+
+
+def _is_daily(note: ParsedNote) -> bool:
+    """Whether the vault's settings, or the note's own folder or tags, say that it is a daily note."""
+    return bool(note.daily) or (_is_named_for_day(note) and bool(DAILY.search(_filing_of(note))))
+
+
+def _filing_of(note: ParsedNote) -> str:
+    return " ".join([note.path, *note.values("title", "tags", "tag", "type", "category", "categories")])
+
+
+def _is_filed_as_meeting(note: ParsedNote) -> bool:
+    return bool(MEETING.search(_filing_of(note) if _is_daily(note) else _names_of(note)))
+
+
+def _meetings_in_daily(note: ParsedNote) -> list[tuple[str, range]]:
+    """The title and lines of each meeting in a note that is named for its day alone.
+
+    A meeting is a section whose heading names one. In a daily note it may also be a section that lists attendees or
+    has a meeting's tag, or a list item that names one and has others nested under it.
+    """
+    if not _is_named_for_day(note) or _is_filed_as_meeting(note):
+        return []
+    signed = _headings_with_signs(note) if _is_daily(note) else set()
+    found = _sections(note, lambda heading: _names_meeting(heading) or heading in signed)
+    for block in parse_blocks(note.prose) if _is_daily(note) else ():
+        text, taken = note.prose[block.start][block.text_at :], any(block.start in lines for _, lines in found)
+        if block.text_at and not taken and _names_meeting(text[:200]) and not TASK.match(text):
+            found.append((text.lstrip("# "), range(block.start, block.tree_end)))
+    filled = [each for each in found if any(re.search(r"\w", note.prose[at]) for at in each[1][1:])]
+    return [(strip_markup(title), lines) for title, lines in sorted(filled, key=lambda each: each[1].start)]
+
+
+def _names_meeting(heading: str) -> bool:
+    return bool(MEETING.search(heading)) and not OTHER_MEETING.search(heading)
+
+
+def _lists_attendees(line: str) -> bool:
+    """In a daily note, "People" are those whom the person saw that day."""
+    return bool(ATTENDEES.match(line)) and "people" not in line.casefold()
+
+
+def _headings_with_signs(note: ParsedNote) -> set[str]:
+    """The headings above a list of attendees, or above a line that is only a meeting's tag."""
+    signed, heading = set(), ""
+    for line in note.prose:
+        found = HEADING.match(line)
+        if _lists_attendees(line) or (re.fullmatch(r"#\S+\s*", line) and MEETING.search(line)):
+            signed.add(heading)
+        elif found:
+            heading = found[2][:200]
+    return signed
 
 
 def _sections(note: ParsedNote, wanted: Callable[[str], object]) -> list[tuple[str, range]]:

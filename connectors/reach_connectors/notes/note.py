@@ -1,16 +1,19 @@
 """Parses a note file into its lines, front matter, title, tags, aliases, links and date."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from functools import cached_property
+from itertools import dropwhile
 from pathlib import Path, PurePosixPath
 from typing import Any
+from urllib.parse import unquote
 
 from reach_connectors import files
 from reach_connectors.encoding import decode
 from reach_connectors.errors import ConnectorError
 from reach_connectors.notes.dates import find_date
+from reach_connectors.notes.logseq_blocks import BULLET, PROPERTY
 
 LARGEST_NOTE = 10 * 2**20
 LARGEST_FRONT_MATTER = 50_000
@@ -25,6 +28,7 @@ NOT_PROSE = re.compile(
 )
 HEADING = re.compile(r" {0,3}(#{1,6})[ \t]+(.*)")
 TAG = re.compile(r"(?<!\S)#(?![\d/-]+(?![\w/-]))(\w[\w/-]*)")
+LINKED_TAG = re.compile(r"(?<!\S)#\[\[([^\[\]\n]+)\]\]")
 WIKILINK = re.compile(r"\[\[([^\[\]|#\n]*)(?:#[^\[\]|\n]*)?(?:\|([^\[\]\n]*))?\]\]")
 DATE_LINE = re.compile(r"[\s*_-]*(?:date|when|日期|时间|会议时间)[*_]*\s*[:：]", re.IGNORECASE)
 
@@ -40,6 +44,8 @@ class ParsedNote:
     """The front matter, with keys in lower case and every value as text."""
     body: int
     """How many lines the front matter takes."""
+    daily: date | None = None
+    """Its day, if the vault's settings make it a daily note."""
 
     @cached_property
     def prose(self) -> list[str]:
@@ -53,17 +59,23 @@ class ParsedNote:
     def title(self) -> str:
         """The title in the front matter, or else a heading that opens the note, or else the file's name."""
         heading = HEADING.match(next((line for line in self.prose if line.strip()), ""))
-        titles = (*self.values("title"), heading[2].strip(" #*") if heading else "", self.name)
+        titles = (*self.values("title"), heading[2].strip(" #*") if heading else "", self._page_name)
         return " ".join(next(filter(None, titles), "").split())[:LONGEST_TITLE]
 
     @property
     def name(self) -> str:
         return PurePosixPath(self.path).stem
 
+    @property
+    def _page_name(self) -> str:
+        """The file's name with Logseq's escapes undone: it saves the page `a/b?` as `a___b%3F`."""
+        return re.sub(r"(?<=[^_])___(?=[^_])", "/", unquote(self.name))
+
     @cached_property
     def tags(self) -> list[str]:
-        listed = re.findall(r"[^\s,，#]+", " ".join(self.values("tags", "tag")))
-        return list(dict.fromkeys(listed + TAG.findall("\n".join(self.prose))))
+        listed = re.findall(r"\[\[([^\[\]]+)\]\]|([^\s,，#]+)", " ".join(self.values("tags", "tag")))
+        prose = "\n".join(self.prose)
+        return list(dict.fromkeys([*map("".join, listed), *TAG.findall(prose), *LINKED_TAG.findall(prose)]))
 
     @property
     def aliases(self) -> list[str]:
@@ -76,7 +88,9 @@ class ParsedNote:
 
     @cached_property
     def day(self) -> date | None:
-        """The date in the front matter, else in the path, the title or a "Date:" line near the top."""
+        """A daily note's day, else the date in the front matter, the path, the title or an early "Date:" line."""
+        if self.daily:
+            return self.daily
         stated = filter(DATE_LINE.match, self.prose[self.body : self.body + 10])
         places = (*self.values(*DATE_KEYS[:4]), self.name, self.path, *self.values(*DATE_KEYS[4:]), self.title, *stated)
         return next(filter(None, map(find_date, places)), None)
@@ -94,11 +108,11 @@ def parse_note(path: str, text: str) -> ParsedNote:
     found = FRONT_MATTER.match(text[:LARGEST_FRONT_MATTER])
     front = _front_matter(found[1] or "") if found else None
     if found is None or front is None:
-        return ParsedNote(path, lines, {}, 0)
+        return ParsedNote(path, lines, _page_properties(lines), 0)
     return ParsedNote(path, lines, front, found[0].rstrip("\n").count("\n") + 1)
 
 
-def read_note(folder: Path, path: str) -> ParsedNote:
+def read_note(folder: Path, path: str, daily: date | None = None) -> ParsedNote:
     """Read and parse a note file. Raises `ConnectorError` with the note's path and the cause."""
     data = files.read(folder / path, limit=LARGEST_NOTE)
     if data is None:
@@ -107,7 +121,22 @@ def read_note(folder: Path, path: str) -> ParsedNote:
         text = decode(data)
     except ConnectorError as error:
         raise ConnectorError(f"{path} cannot be read: {error}.") from error
-    return parse_note(path, text)
+    return replace(parse_note(path, text), daily=daily)
+
+
+def _page_properties(lines: list[str]) -> dict[str, Any]:
+    """Parse the `key:: value` lines that open a Logseq page. Its tags and aliases are lists."""
+    properties: dict[str, Any] = {}
+    for at, line in enumerate(dropwhile(lambda line: not line.strip(), lines)):
+        if not (found := PROPERTY.match(line)) or (at and BULLET.match(line)):
+            break
+        key, value = found[1].lower(), found[2] or ""
+        items = [item.strip(" #[]") for item in re.findall(r"\[\[.*?\]\]|[^,，\[#]+", value)]
+        if key == "tags":
+            properties[key] = [f"[[{item}]]" for item in items if item]
+        else:
+            properties[key] = items if key == "alias" else value
+    return properties
 
 
 def _front_matter(text: str) -> dict[str, Any] | None:

@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
 from reach_connectors.notes.note import HEADING, ParsedNote
+from reach_connectors.notes.plain_text import plain_lines
 from reach_connectors.notes.tokenizer import find_term_spans
 
 ENDS_AT_HEADING = 600
@@ -58,10 +59,16 @@ def _pieces(note: ParsedNote) -> Iterator[tuple[int, str, bool]]:
         yield index + 1, line[start:], bool(HEADING.match(note.prose[index]))
 
 
-def cut_snippet(passage: NotePassage, wanted: Collection[str]) -> Snippet:
-    """Return the part of a passage around the line that holds the most of the wanted terms."""
-    text = passage.text
-    found = find_term_spans(text, wanted)
+def cut_snippet(passage: NotePassage, wanted: Collection[str], *, markdown: bool = True) -> Snippet:
+    """Return the part of a passage around the line that holds the most of the wanted terms, without its markup."""
+    for lines in _readings(passage.text, markdown):
+        text = "\n".join(filter(None, lines))
+        if found := find_term_spans(text, wanted):
+            break
+    else:
+        lines = next(_readings(passage.text, markdown))
+        text = "\n".join(filter(None, lines))
+    numbers = [number for number, line in enumerate(lines, passage.line) if line] or [passage.line]
     best = _best_match(text, found)
     start = 0
     if len(text) > LONGEST_SNIPPET:
@@ -78,7 +85,15 @@ def cut_snippet(passage: NotePassage, wanted: Collection[str]) -> Snippet:
             joined = matches.pop()[0] if matches and left - start <= matches[-1][1] else left - start
             matches.append((joined, right - start))
     ellipsis = "…" if end < len(text) else ""
-    return Snippet(passage.line + text.count("\n", 0, best), text[start:end] + ellipsis, matches)
+    return Snippet(numbers[text.count("\n", 0, best)], text[start:end] + ellipsis, matches)
+
+
+def _readings(text: str, markdown: bool) -> Iterator[list[str]]:
+    """A passage's lines as they are read, and then with more of their source, for a match that only that has."""
+    if markdown:
+        yield plain_lines(text)
+        yield plain_lines(text, targets=True)
+    yield [line.strip() for line in text.split("\n")]
 
 
 def _best_match(text: str, found: list[tuple[str, int, int]]) -> int:

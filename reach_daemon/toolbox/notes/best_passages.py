@@ -12,8 +12,9 @@ from typing import Any
 from reach_connectors.errors import ConnectorError
 from reach_connectors.notes.dates import find_date
 from reach_connectors.notes.note import HEADING, ParsedNote, read_note
+from reach_connectors.notes.plain_text import is_markup, plain_lines
 from reach_connectors.notes.search.query_parser import parse_query, split_period
-from reach_connectors.notes.tokenizer import UNSPACED, find_term_spans, key_terms
+from reach_connectors.notes.tokenizer import UNSPACED, find_term_spans, key_terms, part_terms
 from reach_daemon.toolbox.languages import vocabulary
 from reach_daemon.toolbox.time_phrases import format_when
 from reach_daemon.wire.days import Hit, Hits, Passage
@@ -102,7 +103,7 @@ def _terms(text: str, today: date) -> set[str]:
 
 def _matching_terms(wanted: set[str], text: str) -> set[str]:
     """The wanted terms that a text has, allowing for a slip of the keys or another ending."""
-    held = set(key_terms(text))
+    held = {*key_terms(text), *part_terms(text)}
     return {
         term
         for term in wanted
@@ -122,8 +123,10 @@ def _candidates(hit: Hit, subject: set[str], asked: set[str], now: datetime) -> 
         return []
     in_title = _matching_terms(asked, f"{note.title} {note.name} {' '.join(note.aliases)}")
     candidates = []
-    for line, text, heading, day in _paragraphs(note, hit.line):
-        own, in_heading = _matching_terms(asked, text), _matching_terms(asked, heading)
+    for line, source, heading, day in _paragraphs(note, hit.line):
+        own, in_heading = _matching_terms(asked, source), _matching_terms(asked, heading)
+        verbatim = hit.path.lower().endswith(".txt") or not note.prose[line - 1]
+        text = source if verbatim else _readable(source)
         passage = Passage(
             path=hit.path,
             file=hit.file,
@@ -145,6 +148,7 @@ def _paragraphs(note: ParsedNote, around: int) -> Iterator[tuple[int, str, str, 
         if number <= note.body:
             continue
         title = HEADING.match(line) if line and note.prose[number - 1] else None
+        line = "" if is_markup(line) else line
         marker = _MARKER.match(line)
         if text and (title or marker or not _continues(text, line)):
             if start >= around - LINES_AROUND and re.search(r"\w", text):
@@ -158,6 +162,11 @@ def _paragraphs(note: ParsedNote, around: int) -> Iterator[tuple[int, str, str, 
             text += f" {line.strip()}"
         elif not line.lstrip().startswith(("```", "~~~")):
             start, text = number, line[marker.end() if marker else 0 :].strip()
+
+
+def _readable(source: str) -> str:
+    """A passage without its markup. A link keeps its address, which may be the answer, and a checkbox its state."""
+    return plain_lines(f"- {source}", targets="://" in source)[0].removeprefix("• ") or source
 
 
 def _continues(text: str, line: str) -> bool:

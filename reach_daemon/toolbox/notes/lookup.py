@@ -60,9 +60,8 @@ async def find_note(notes: Notes, asked: str) -> NoteLocation | None:
     name = _without_wikilink(asked)
     if "/" in name:
         return None
-    if (day := parse_day(ISO_FORMAT, name)) and any(
-        vault.daily_folder is not None for vault in (await notes.vaults()).values()
-    ):
+    vaults = (await notes.vaults()).values()
+    if (day := parse_day(ISO_FORMAT, name)) and any(vault.daily_folder is not None for vault in vaults):
         daily = await daily_note_location(notes, day)
         if await asyncio.to_thread(os.path.isfile, daily.id):
             return daily

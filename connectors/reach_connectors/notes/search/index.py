@@ -9,12 +9,12 @@ from typing import Literal, Protocol
 from reach_connectors.errors import ConnectorError
 from reach_connectors.notes.note import ParsedNote
 from reach_connectors.notes.passages import split_passages
-from reach_connectors.notes.tokenizer import key_terms, terms
+from reach_connectors.notes.tokenizer import key_terms, part_terms, terms
 
 Engine = Literal["whoosh", "tantivy"]
 
-FORMAT = 2
-"""Raise it when terms, passages or fields change: the index is then built again."""
+FORMAT = 3
+"""Raise it when terms, passages, fields or a note's metadata change: every note is then read and indexed again."""
 NAME_WEIGHT = 2
 GAP = "¶"  # a term that no query holds, so that no phrase spans it
 
@@ -101,14 +101,14 @@ def index_documents(note: ParsedNote, file: str, day: date) -> list[IndexDocumen
     values.
     """
     names = {tuple(terms(name)): name for name in (note.title, note.name, *note.aliases[:20])}
-    named = [term for name in names for term in (GAP, *name)] * NAME_WEIGHT
+    named = [term for name in names for term in (GAP, *name, *part_terms(names[name]))] * NAME_WEIGHT
     properties = terms(" ".join(note.values(*(key for key in note.front if key != "title"))))
     properties += [name_term(key_terms(name)) for name in names.values()]
     labels = _labels(note)
     return [
         IndexDocument(
             Excerpt(file, note.path, note.title, passage.line, passage.text),
-            [*terms(passage.text), *named, GAP, *(properties if index == 0 else ())],
+            [*terms(passage.text), *named, GAP, *part_terms(passage.text), *(properties if index == 0 else ())],
             labels,
             day,
         )

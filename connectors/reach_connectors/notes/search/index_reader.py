@@ -40,6 +40,10 @@ class IndexReader:
                 self._release()
                 raise IndexDamaged(repr(error)) from error
 
+    def superseded(self) -> bool:
+        """Whether the only index is in another version's format, so that building a new one is no sign of damage."""
+        return not self.place.is_dir() and any(self.place.parent.glob(f"{self.engine}-*"))
+
     def before_write(self) -> None:
         """Verify the index and suspend its checksums before a write.
 

@@ -41,8 +41,8 @@ class IndexWorker:
     def __init__(self) -> None:
         self._process: asyncio.subprocess.Process | None = None
 
-    async def survey(self, notes: list[tuple[str, str]]) -> list[NoteMetadata]:
-        """Return the metadata of each note, given as its folder and its relative path."""
+    async def survey(self, notes: list[tuple[str, str, str]]) -> list[NoteMetadata]:
+        """Return the metadata of each note, given as its folder, its path and, for a daily note, its day."""
         return [NoteMetadata(**facts) for facts in await self._request("survey", [notes], lambda _: None)]
 
     async def index(
@@ -88,13 +88,13 @@ class IndexWorker:
         raise ConnectorError("the indexing process ended early")
 
 
-def _survey(notes: list[tuple[str, str]]) -> list[dict[str, Any]]:
-    return [asdict(_read_metadata(Path(folder), path)) for folder, path in notes]
+def _survey(notes: list[tuple[str, str, str]]) -> list[dict[str, Any]]:
+    return [asdict(_read_metadata(Path(folder), path, daily)) for folder, path, daily in notes]
 
 
-def _read_metadata(folder: Path, path: str) -> NoteMetadata:
+def _read_metadata(folder: Path, path: str, daily: str) -> NoteMetadata:
     try:
-        note = read_note(folder, path)
+        note = read_note(folder, path, date.fromisoformat(daily) if daily else None)
     except ConnectorError as error:
         return NoteMetadata(problem=str(error))
     meeting = is_meeting(note)
