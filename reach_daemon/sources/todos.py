@@ -38,6 +38,10 @@ class Todos:
             problems += self._calendars.redact_problems(faults)
         return list(todos.values()), list(dict.fromkeys(problems))
 
+    def names(self) -> list[str]:
+        """Return the names of the lists."""
+        return list(dict.fromkeys(each.name for each in self._lists()))
+
     async def holder(self, todo: Todo) -> TodoList:
         """Return the list that holds a todo. Raises `NotFound` if the todo is gone."""
         named = [each for each in self._lists() if each.name == todo.source]

@@ -4,56 +4,24 @@ import re
 from dataclasses import dataclass
 from datetime import date
 
-from reach_connectors.todos.line_based import DATE, LineRewrite, TodoLine, read_date
+from reach_connectors.todos import markers
+from reach_connectors.todos.details import KEEP, TodoDetails
+from reach_connectors.todos.line_based import LineRewrite, TodoLine
+from reach_connectors.todos.line_edits import HIDDEN, Edit, edited, plain_spaces, removal
 from reach_connectors.todos.obsidian_recurrence import next_date
-
-LONGEST_FIELD = 200
-HIDDEN = "\0"
-"""Stands for each character of a comment, so that the rest of the line keeps its places."""
+from reach_connectors.todos.task_fields import (
+    SIGNS,
+    URGENCY,
+    TaskField,
+    embedded_fields,
+    escape_title,
+    text_end,
+    trailing_fields,
+)
+from reach_connectors.todos.tasks_plugin import TasksSettings
 
 _COMMENT = re.compile(f"{HIDDEN}+")
 _BOX = re.compile(r"[\s>\0]*+(?:(?:[-*+]|[0-9]{1,9}[.)])[ \t]++)++\[(.)\][ \t]")
-_DATES = {"📅": "due", "📆": "due", "🗓": "due", "⏳": "scheduled", "⌛": "scheduled", "🛫": "start"}
-_DATES |= {"➕": "created", "✅": "completion", "❌": "cancelled"}
-_WORDS = {"🔁": "repeat", "🏁": "oncompletion", "🆔": "id", "⛔": "dependson"}
-_PRIORITIES = {"🔺": "highest", "⏫": "high", "🔼": "medium", "🔽": "low", "⏬": "lowest"}
-_URGENCY = {"highest": 1, "high": 2, "medium": 5, "low": 7, "lowest": 9}
-_NAMES = _DATES | _WORDS | dict.fromkeys(_PRIORITIES, "priority") | {"^": "link", "#": "tag"}
-_DATAVIEW = "|".join(sorted({*_DATES.values(), *_WORDS.values(), "priority"}))
-_FIELDS = [
-    re.compile(rf"({sign})\ufe0f?{value}\Z", re.IGNORECASE)
-    for sign, value in (
-        (f"[{''.join(_DATES)}]", rf"\s*({DATE})"),
-        (f"[{''.join(_PRIORITIES)}]", "()"),
-        (f"[{''.join(_WORDS)}]", r"\s*([a-z0-9_, !-]+)"),
-        (r"(?<=\s)\^", r"([a-z0-9-]+)"),
-        (r"(?<=\s)#", r"([^\s!@#$%^&*(),.?\":{}|<>\0" + "".join(_NAMES).removesuffix("^#") + "]+)"),
-    )
-] + [re.compile(rf"[\[(] *({_DATAVIEW}):: *([^\[\]()]*?) *[\])],?\Z", re.IGNORECASE)]
-_SIGNS = re.compile(rf"[{''.join(_DATES | _WORDS | _PRIORITIES)}]\ufe0f?|(?<=\s)\^|(?<=:):")
-
-
-@dataclass(frozen=True)
-class TaskField:
-    """One field at the end of a checkbox line, such as a due date or a tag, and its position in the line."""
-
-    name: str
-    value: str
-    span: tuple[int, int]
-    value_span: tuple[int, int]
-    dataview: bool
-
-    @property
-    def day(self) -> date | None:
-        return read_date(self.value) if re.fullmatch(DATE, self.value) else None
-
-    @property
-    def in_title(self) -> bool:
-        """Whether the field is shown as part of the title, as tags and unreadable dates are."""
-        return self.name == "tag" or (self.name in _DATES.values() and self.day is None)
-
-
-Edit = tuple[tuple[int, int], str]
 
 
 @dataclass(frozen=True)
@@ -65,91 +33,148 @@ class Checkbox:
     mark: int
     """Where the character between the brackets is."""
     fields: list[TaskField]
+    """Those at the end of the line."""
+    embedded: list[TaskField]
+    """Those among the title's words, which stay a part of the title."""
+    settings: TasksSettings
 
     @classmethod
-    def parse(cls, visible: str) -> "Checkbox | None":
-        box = _BOX.match(visible)
-        return cls(visible, box.start(1), _fields(visible, box.end())) if box else None
+    def parse(cls, visible: str, settings: TasksSettings) -> "Checkbox | None":
+        visible = plain_spaces(visible)
+        if not (box := _BOX.match(visible)):
+            return None
+        fields = trailing_fields(visible, box.end())
+        embedded = embedded_fields(visible[: fields[0].span[0]] if fields else visible, box.end())
+        return cls(visible, box.start(1), fields, embedded, settings)
 
     def entry(self) -> TodoLine:
-        """Return the title, due date, priority and state that the line gives."""
+        """Return the todo that the line gives."""
         start, end = self.mark + 2, self.fields[0].span[0] if self.fields else None
         words = [self.visible[start:end], *(self.visible[slice(*f.span)] for f in self.fields if f.in_title)]
         title = " ".join(" ".join(words).replace(HIDDEN, " ").split())
-        due, priority = self._get("due"), self._get("priority")
-        level = priority.value.lower() if priority else ""
-        done = self.visible[self.mark] in "xX-"
-        recurring = self._get("repeat") is not None
-        return TodoLine(title, due.day if due else None, level or None, _URGENCY.get(level, 0), recurring, done)
+        first = {field.name: field for field in reversed([*self.fields, *self.embedded])}
+        days = {name: field.day for name, field in first.items()}
+        level = first["priority"].value.lower() if "priority" in first else ""
+        status = self.settings.status(self.visible[self.mark])
+        hidden = [field.span for field in embedded_fields(title)] if self.embedded else []
+        details = markers.read_details(title, self._markers(title), hidden)
+        details["waiting"] |= status == "waiting"
+        return TodoLine(
+            title,
+            days.get("due"),
+            level or None,
+            URGENCY.get(level, 0),
+            recurring="repeat" in first,
+            done=status in ("done", "cancelled"),
+            scheduled=days.get("scheduled"),
+            start=days.get("start"),
+            created=days.get("created"),
+            completed=days.get("completion") if status == "done" else None,
+            **details,
+        )
 
     def completed(self, line: str, today: date) -> LineRewrite:
-        """Return the ticked line, preceded by the next todo if it recurs.
-
-        A checkbox with no fields gets no completion date.
-        """
-        edits = [((self.mark, self.mark + 1), "x")]
-        if any(field.name not in ("tag", "link") for field in self.fields):
-            edits.append(self._set("completion", today))
-        done, rule = _edited(line, edits), self._get("repeat")
+        """Return the ticked line, preceded by the next todo if it recurs."""
+        edits = [((self.mark, self.mark + 1), self.settings.done_mark)]
+        dated = self.settings.done_date
+        if self._task_fields() if dated is None else dated:
+            edits.append(self._set("completion", str(today)))
+        done, rule = edited(line, edits), self._get("repeat")
         if rule is None:
             return LineRewrite([done])
         if following := self._next(line, rule.value, today):
             return LineRewrite([following, done])
         return LineRewrite([done], (f'Reach cannot read the rule "{rule.value}", so no next todo is made.',))
 
-    def rescheduled(self, line: str, due: date) -> str:
-        return _edited(line, [self._set("due", due)])
+    def dated(self, line: str, name: str, day: date | None) -> str:
+        """Return the line with one of its dates set or removed."""
+        return edited(line, self._date_edits(name, day))
 
     def renamed(self, line: str, title: str) -> str:
         """Return the line with a new title, keeping its fields, its comments and the tags that the new title has."""
         start = self.mark + 3
-        end = max(start, _end(self.visible, self.fields[0].span[0] if self.fields else len(line)))
-        words = _escape_title(title).split()
+        end = max(start, text_end(self.visible, self.fields[0].span[0] if self.fields else len(line)))
+        kept = [self.visible[slice(*field.span)] for field in self.embedded if field is self._get(field.name)]
+        for field_text in kept:
+            title = title.replace(field_text, " ", 1)
+        title = escape_title(title)
+        words = title.split()
         edits: list[Edit] = []
         for field in self.fields:
             if field.name == "tag" and f"#{field.value}" in words:
                 words.remove(f"#{field.value}")
             elif field.name == "tag":
-                edits.append(self._removal(field, end))
+                edits.append(((max(end, len(self.visible[: field.span[0]].rstrip())), field.span[1]), ""))
+        words += markers.carried_over(self.visible[start:end], title) + kept
         words += [line[slice(*found.span())] for found in _COMMENT.finditer(self.visible, start, end)]
         space = " " if line[end : end + 1].strip() else ""
-        return _edited(line, [*edits, ((start, end), " ".join(words) + space)])
+        return edited(line, [*edits, ((start, end), " ".join(words) + space)])
 
     def prioritised(self, line: str, level: str) -> str:
         """The line with a new priority, or with none if the level is empty."""
-        old = [field for field in self.fields if field.name == "priority"]
         if not level:
-            return _edited(line, [self._removal(field) for field in old])
-        sign = next(sign for sign, meaning in _PRIORITIES.items() if meaning == level)
-        if not old:
-            return _edited(line, [self._addition("priority", level, sign)])
-        return _edited(line, [(old[0].value_span, level) if old[0].dataview else (old[0].span, sign)])
+            return edited(line, self._removals("priority"))
+        if not (old := self._get("priority")):
+            return edited(line, [self._addition("priority", level, SIGNS[level])])
+        return edited(line, [(old.value_span, level) if old.dataview else (old.span, SIGNS[level])])
 
     def repeating(self, line: str, rule: str) -> str:
         """Return the line with its recurrence set to `rule`, which is in the words of Obsidian Tasks."""
-        field = self._get("repeat")
-        return _edited(line, [(field.value_span, rule) if field else self._addition("repeat", rule, f"🔁 {rule}")])
+        return edited(line, [self._set("repeat", rule)])
+
+    def detailed(self, line: str, details: TodoDetails) -> str:
+        """Return the line with these details set or cleared."""
+        box = self
+        for name, day in (("start", details.start), ("scheduled", details.scheduled)):
+            if day is not KEEP:
+                edits = box._date_edits(name, day)
+                line, box = edited(line, edits), Checkbox.parse(edited(box.visible, edits), self.settings) or box
+        return edited(line, box._marker_edits(details))
+
+    def _marker_edits(self, details: TodoDetails) -> list[Edit]:
+        """New markers go before the fields, since Obsidian Tasks reads no field that other words follow."""
+        start, spelling = self.mark + 3, markers.DATAVIEW if self._dataview() else markers.MARKDOWN
+        found = self._markers(self.visible, start)
+        edits, added = markers.marker_edits(self.visible, start, found, details, spelling)
+        if added:
+            end = next((field.span[0] for field in self.fields if field.name != "tag"), len(self.visible))
+            at = text_end(self.visible, end)
+            edits.append(((at, at), " ".join(["", *added]) + (" " if self.visible[at : at + 1].strip() else "")))
+        if details.waiting is None and self.settings.status(self.visible[self.mark]) == "waiting":
+            edits.append(((self.mark, self.mark + 1), " "))
+        return edits
+
+    def _markers(self, text: str, start: int = 0) -> list[markers.Marker]:
+        """Return the markers of a text, without the tag that only makes a checkbox a todo."""
+        own = self.settings.global_filter.casefold()
+        return [each for each in markers.find_markers(text, start) if text[slice(*each.span)].casefold() != own]
+
+    def _task_fields(self) -> list[TaskField]:
+        return [field for field in (*self.fields, *self.embedded) if field.name not in ("tag", "link")]
+
+    def _dataview(self) -> bool:
+        """Whether to write Dataview fields: as the line already does, or else as the settings say."""
+        fields = self._task_fields()
+        return any(field.dataview for field in fields) if fields else self.settings.dataview
 
     def _get(self, name: str) -> TaskField | None:
-        return next((field for field in self.fields if field.name == name), None)
+        return next((field for field in (*self.fields, *self.embedded) if field.name == name), None)
 
-    def _set(self, name: str, day: date) -> Edit:
-        if field := self._get(name):
-            return field.value_span, str(day)
-        sign = next(sign for sign, meaning in _DATES.items() if meaning == name)
-        return self._addition(name, str(day), f"{sign} {day}")
+    def _date_edits(self, name: str, day: date | None) -> list[Edit]:
+        return [self._set(name, str(day))] if day else self._removals(name)
+
+    def _set(self, name: str, value: str) -> Edit:
+        field = self._get(name)
+        return (field.value_span, value) if field else self._addition(name, value, f"{SIGNS[name]} {value}")
 
     def _addition(self, name: str, value: str, as_emoji: str) -> Edit:
-        """Add a field in the spelling that the line already uses."""
         link = self._get("link")  # a block link only works at the very end
-        end = _end(self.visible, link.span[0] if link else len(self.visible))
-        if any(field.dataview for field in self.fields):
-            return (end, end), f"  [{name}:: {value}]"
-        return (end, end), f" {as_emoji}"
+        end = text_end(self.visible, link.span[0] if link else len(self.visible))
+        return (end, end), f"  [{name}:: {value}]" if self._dataview() else f" {as_emoji}"
 
-    def _removal(self, field: TaskField, earliest: int = 0) -> Edit:
-        """Remove a field with the space before it."""
-        return (max(earliest, len(self.visible[: field.span[0]].rstrip())), field.span[1]), ""
+    def _removals(self, *names: str) -> list[Edit]:
+        fields = (*self.fields, *self.embedded)
+        return [removal(self.visible, field.span, self.mark + 3) for field in fields if field.name in names]
 
     def _next(self, line: str, rule: str, today: date) -> str | None:
         """Return the line for a recurring todo's next occurrence, or None if the rule cannot be read.
@@ -164,48 +189,5 @@ class Checkbox:
             return None
         edits = [((self.mark, self.mark + 1), " ")]
         edits += [(field.value_span, str(day + (following - last))) for field, day in dates]
-        for field in self.fields:
-            if field.name == "created":
-                edits.append((field.value_span, str(today)))
-            elif field.name in ("link", "id", "dependson", "completion", "cancelled"):
-                edits.append(self._removal(field))
-        return _edited(line, edits)
-
-
-def new_checkbox_line(title: str, due: date | None) -> str:
-    """Return the Markdown line for a new todo."""
-    return f"- [ ] {_escape_title(title)} 📅 {due}" if due else f"- [ ] {_escape_title(title)}"
-
-
-def _escape_title(title: str) -> str:
-    """Remove or break up the signs in a title that would be read as fields or would open a comment."""
-    title = re.sub(r"%(?=%)|<(?=!--)", r"\g<0> ", title)
-    if any(field.name != "tag" for field in _fields(f" {title}", 0)):
-        return " ".join(_SIGNS.sub("", f" {title}").split())
-    return title
-
-
-def _fields(line: str, start: int) -> list[TaskField]:
-    """Parse the fields from the end of a line back to the first thing that is not one, as Obsidian Tasks does."""
-    fields, end = [], len(line)
-    while (end := _end(line, end)) > start:
-        window = max(start, end - LONGEST_FIELD)
-        found = next(filter(None, (pattern.search(line, window, end) for pattern in _FIELDS)), None)
-        if found is None:
-            break
-        sign, value = found[1], _PRIORITIES.get(found[1], found[2])
-        fields.append(TaskField(_NAMES.get(sign, sign.lower()), value, found.span(), found.span(2), sign not in _NAMES))
-        end = found.start()
-    return fields[::-1]
-
-
-def _end(line: str, end: int) -> int:
-    while end and (line[end - 1].isspace() or line[end - 1] == HIDDEN):
-        end -= 1
-    return end
-
-
-def _edited(line: str, edits: list[Edit]) -> str:
-    for (start, end), text in sorted(edits, reverse=True):
-        line = line[:start] + text + line[end:]
-    return line
+        edits += [(field.value_span, str(today)) for field in self._task_fields() if field.name == "created"]
+        return edited(line, edits + self._removals("link", "id", "dependson", "completion", "cancelled"))

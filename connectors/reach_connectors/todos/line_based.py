@@ -4,7 +4,6 @@ import asyncio
 import hashlib
 import re
 from abc import ABC, abstractmethod
-from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from datetime import date, datetime
@@ -21,6 +20,8 @@ from reach_connectors.todos.priorities import NO_PRIORITY, Priority
 from reach_connectors.todos.protocol import TodoChange
 
 DATE = r"[0-9]{4}-[0-9]{1,2}-[0-9]{1,2}"
+CACHED_LINES = 8192
+"""Parsed lines that a format keeps, since each change reads its whole file twice."""
 
 
 @dataclass(frozen=True)
@@ -141,7 +142,7 @@ class LineBasedTodoList(ABC):
         if rule and day:
             steps.append(partial(self._repeating, rule=rule, first=day))
         steps += self._detail_steps(details)
-        change = await asyncio.to_thread(self._add, one_line(title), day, now.date(), steps)
+        change = await asyncio.to_thread(self._add, one_line(title), day, now.date(), steps, details)
         return self._noting_time(change, due, details.scheduled, details.start)
 
     async def complete(self, todo: Todo, now: datetime) -> TodoChange:
@@ -151,7 +152,7 @@ class LineBasedTodoList(ABC):
         steps: list[Step] = [partial(self._rescheduled, due=due and _day(due, now))]
         if rule and due:
             steps.append(partial(self._repeating, rule=rule, first=_day(due, now)))
-        return self._noting_time(await asyncio.to_thread(self._change, todo, steps), due)
+        return self._noting_time(self._still_open(await asyncio.to_thread(self._change, todo, steps)), due)
 
     async def edit(
         self, todo: Todo, title: str | None, priority: Priority | None, details: TodoDetails = NO_DETAILS
@@ -162,10 +163,8 @@ class LineBasedTodoList(ABC):
         if priority is not None:
             steps.append(partial(self._prioritised, priority=priority))
         change = await asyncio.to_thread(self._change, todo, steps + self._detail_steps(details))
-        change = self._noting_time(change, details.scheduled, details.start)
-        if change.result is None:
-            raise ConnectorError(f"After that change the line would no longer be an open todo in {self.name}.")
-        if title is not None and change.result.title != one_line(title):
+        change = self._noting_time(self._still_open(change), details.scheduled, details.start)
+        if title is not None and change.result and not _has_title(change.result, one_line(title), details):
             return replace(change, warnings=(*change.warnings, f'The title is saved as "{change.result.title}".'))
         return change
 
@@ -176,21 +175,28 @@ class LineBasedTodoList(ABC):
         days: dict[str, Any] = {name: at.date() for name, at in details.given().items() if isinstance(at, datetime)}
         return [partial(self._detailed, details=replace(details, **days))] if details.given() else []
 
-    def _todos(self, key: str, text: TextLines) -> list[Todo]:
-        """Parse a file's todos and give them ids.
+    def _identified(self, key: str, text: TextLines) -> Iterator[tuple[str, int, TodoLine]]:
+        """Parse a file's todos, and give each with its id and its line.
 
         Done todos are counted among those with the same title, so that ticking one leaves the ids of the others alone.
         """
-        todos, path = [], str(self.files.folder / key)
-        earlier: Counter[str] = Counter()
+        path = str(self.files.folder / key)
+        earlier: dict[str, int] = {}
         for line, entry in self._entries(text):
-            name = f"{path}\n{entry.title}\n{earlier[entry.title]}".encode(errors="replace")
-            earlier[entry.title] += 1
-            short = "t" + hashlib.sha256(name).hexdigest()[:9]
-            todos.append(Todo(id=short, source=self.name, path=key, line=line, file=path, **vars(entry)))
-        return todos
+            earlier[entry.title] = count = earlier.get(entry.title, -1) + 1
+            name = f"{path}\n{entry.title}\n{count}".encode(errors="replace")
+            yield "t" + hashlib.sha256(name).hexdigest()[:9], line, entry
 
-    def _add(self, title: str, due: date | None, today: date, steps: list[Step]) -> TodoChange:
+    def _todos(self, key: str, text: TextLines, only: int | None = None) -> list[Todo]:
+        """Return a file's todos, or only the one on a given line."""
+        file = str(self.files.folder / key)
+        return [
+            Todo(id=short, source=self.name, path=key, line=line, file=file, **vars(entry))
+            for short, line, entry in self._identified(key, text)
+            if only in (None, line)
+        ]
+
+    def _add(self, title: str, due: date | None, today: date, steps: list[Step], details: TodoDetails) -> TodoChange:
         if not title:
             raise ConnectorError("A todo needs a title.")
         file = self.files.open(self._home, expected=self._existed)
@@ -202,7 +208,7 @@ class LineBasedTodoList(ABC):
                 f"{line!r} would not be a todo at the end of {self._home}. "
                 "Check that no code block or comment is left open there, and the list's `todos` setting."
             )
-        reworded = () if result.title == title else (f'The title is saved as "{result.title}".',)
+        reworded = () if _has_title(result, title, details) else (f'The title is saved as "{result.title}".',)
         missing = file.absence or f"{self.files.path(self._home)} does not exist and will be created."
         created = (missing,) if file.data is None else ()
         return TodoChange([self.files.append(file, line)], result, reworded + created + new.warnings)
@@ -211,7 +217,8 @@ class LineBasedTodoList(ABC):
         file = self.files.open(todo.path or self._home, expected=True)
         if file.absence:
             raise Unreachable(file.absence)
-        line = next((now.line for now in self._todos(file.key, file.text) if now.id == todo.id and not now.done), None)
+        known = self._identified(file.key, file.text)
+        line = next((line for short, line, entry in known if short == todo.id and not entry.done), None)
         if line is None:
             raise Stale(f'"{todo.title}" is no longer an open todo in {file.key}.')
         try:
@@ -222,13 +229,25 @@ class LineBasedTodoList(ABC):
         return TodoChange([self.files.edit(file, line, new.lines)], result, new.warnings)
 
     def _open_at(self, file: TextFile, at: int, length: int, lines: list[str]) -> Todo | None:
-        todos = self._todos(file.key, file.text.splice(at, length, lines))
-        return next((todo for todo in todos if todo.line == at + 1 and not todo.done), None)
+        todos = self._todos(file.key, file.text.splice(at, length, lines), at + 1)
+        return next((todo for todo in todos if not todo.done), None)
+
+    def _still_open(self, change: TodoChange) -> TodoChange:
+        if change.result is None:
+            raise ConnectorError(f"After that change the line would no longer be an open todo in {self.name}.")
+        return change
 
     def _noting_time(self, change: TodoChange, *moments: object) -> TodoChange:
         if not any(isinstance(moment, datetime) for moment in moments):
             return change
         return replace(change, warnings=(*change.warnings, f"{self.name} holds dates only, so the time is left out."))
+
+
+def _has_title(todo: Todo, title: str, details: TodoDetails) -> bool:
+    """Whether a todo has the title that was asked for, leaving aside the details that are written in it."""
+    if details.given():
+        return set(title.split()) <= set(todo.title.split())
+    return title in (todo.title, todo.label)
 
 
 def _rewritten(text: TextLines, line: int, steps: list[Step]) -> LineRewrite:

@@ -6,7 +6,9 @@ import re
 import time
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 from datetime import date
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -16,10 +18,15 @@ from reach_connectors.errors import ConnectorError, Problem
 from reach_connectors.mounts import KnownFolders
 from reach_connectors.text_anchors import TextLines
 from reach_connectors.text_patches import TextFileSource
-from reach_connectors.todos import checkbox
+from reach_connectors.todos.attendance import attendance_lines
+from reach_connectors.todos.details import TodoDetails
+from reach_connectors.todos.task_fields import escape_title
+from reach_connectors.todos.tasks_plugin import TasksOverrides, TasksSettings, read_tasks_settings
 from reach_connectors.todos.checkbox import Checkbox
-from reach_connectors.todos.line_based import LineBasedTodoList, LineRewrite, TodoLine, encoding_warnings
+from reach_connectors.todos.line_based import CACHED_LINES, LineBasedTodoList, LineRewrite, Step, TodoLine, encoding_warnings
 from reach_connectors.todos.markdown_regions import prose_lines
+from reach_connectors.todos.markers import distinct
+from reach_connectors.todos.protocol import TodoChange
 from reach_connectors.todos.model import Todo
 from reach_connectors.todos.priorities import Priority
 from reach_connectors.todos.rrule_conversion import to_obsidian_rule
@@ -35,7 +42,8 @@ RETURN_WAIT = 0.3
 SETTLED_NS = 50_000_000
 """File times move in ticks, so a note this fresh could change again and keep its stamp."""
 
-_MAY_HOLD_A_BOX = re.compile(rb"\[[^\]\n]{1,8}\]\0{0,3}[ \t]")  # in any encoding; spares most notes the decoding
+_MAY_HOLD_A_BOX = re.compile(rb"\[[^\]\n]{1,8}\]\0{0,3}[ \t\x81\xa0\xa1\xc2\xe2\xe3]")
+"""A checkbox and a space of any width, in any encoding. It spares most notes the decoding."""
 
 Stamp = tuple[int, int, int]
 
@@ -49,12 +57,12 @@ class _CachedNote(NamedTuple):
 class MarkdownTodos(LineBasedTodoList):
     """A `TodoList` of Markdown checkboxes.
 
-    `which` selects those that count: "all", "dated", "none" or a tag. A read checks every note's timestamps and parses
-    only the changed notes.
+    `which` selects those that count: "all", "dated", "none" or a tag. None leaves that to the global filter of the
+    vault's Tasks plugin. A read checks every note's timestamps and parses only the changed notes.
     """
 
     def __init__(
-        self, name: str, path: Path, which: str = "all", *, label: str = "", known: KnownFolders | None = None
+        self, name: str, path: Path, which: str | None = None, *, label: str = "", known: KnownFolders | None = None, overrides: TasksOverrides | None = None
     ) -> None:
         single = path.suffix.lower() in SUFFIXES and not path.is_dir()
         folder, only = (path.parent, path.name) if single else (path, None)
@@ -62,6 +70,9 @@ class MarkdownTodos(LineBasedTodoList):
         super().__init__(name, texts, texts.only or NEW_TODOS)
         self.takes_new = which != "none"
         self._which = which
+        self._overrides = overrides or TasksOverrides()
+        self._tasks = self._overrides.apply(TasksSettings())
+        self._tasks_fault = ""
         self._notes: dict[str, _CachedNote] = {}
         self._without_todos: set[int] = set()
         """A hash of the path and stamp of each note with no checkbox, which is all that most notes cost in memory."""
@@ -71,6 +82,7 @@ class MarkdownTodos(LineBasedTodoList):
         if self._which == "none":
             return [], []
         async with self._reading:
+            await asyncio.to_thread(self._load_tasks_settings)
             changed, faults = await asyncio.to_thread(self._find_changed)
             for start in range(0, len(changed), BATCH):
                 self._notes |= await asyncio.to_thread(self._parse, changed[start : start + BATCH])
@@ -78,8 +90,18 @@ class MarkdownTodos(LineBasedTodoList):
             notes = [
                 note for _, note in sorted(item for item in self._notes.items() if item[1].todos or item[1].problem)
             ]
-        faults += [note.problem for note in notes if note.problem]
+        faults += filter(None, [self._tasks_fault, *(note.problem for note in notes)])
         return [todo for note in notes for todo in note.todos], [Problem(self.name, fault) for fault in faults]
+
+    def _load_tasks_settings(self) -> bool:
+        """Read the plugin's settings, and return whether they have changed, in which case every note is parsed anew."""
+        found, fault = read_tasks_settings(self.files.folder)
+        settings = self._overrides.apply(found)
+        if (settings, fault) == (self._tasks, self._tasks_fault):
+            return False
+        self._tasks, self._tasks_fault = settings, fault
+        self._notes, self._without_todos = {}, set()
+        return True
 
     def _find_changed(self) -> tuple[list[tuple[str, Stamp]], list[str]]:
         """Forget the notes that are gone, and list those that are new or changed."""
@@ -145,40 +167,72 @@ class MarkdownTodos(LineBasedTodoList):
             return _CachedNote(kept, problem=f"The todos in {key} are left out: {str(error).rstrip('.')}.")
 
     def _entries(self, text: TextLines) -> Iterator[tuple[int, TodoLine]]:
-        for number, line in enumerate(prose_lines(text.lines), 1):
-            if (box := Checkbox.parse(line)) and (entry := box.entry()).title and self._wanted(entry):
+        lines = prose_lines(text.lines)
+        names = attendance_lines(lines)
+        for number, line in enumerate(lines, 1):
+            if "]" in line and number not in names and (entry := _entry(line, self._tasks)) and self._wanted(entry):
                 yield number, entry
 
     def _wanted(self, entry: TodoLine) -> bool:
-        if self._which.startswith("#"):  # a tag includes those nested under it
-            return re.search(rf"(?<!\S){re.escape(self._which)}(?![\w-])", entry.title, re.IGNORECASE) is not None
-        return self._which == "all" or (self._which == "dated" and entry.due is not None)
-
-    def _new(self, title: str, due: date | None, today: date) -> str:
-        if self._which == "dated" and due is None:
-            raise ConnectorError(f"Only dated checkboxes are todos in {self.name}, so this one needs a due date.")
-        return checkbox.new_checkbox_line(self._tagged(title), due)
+        if self._which == "dated":
+            return bool(entry.due or entry.scheduled or entry.start)
+        if self._which is None and self.files.only:
+            return True  # the settings name this very note as a list
+        return self._which != "none" and self._tagged(entry.title) == entry.title
 
     def _tagged(self, title: str) -> str:
-        """The title with the tag that makes a checkbox a todo in this list, if it needs one."""
-        untagged = self._which.startswith("#") and not self._wanted(TodoLine(title))
-        return f"{title} {self._which}" if untagged else title
+        """The title with the tag or the filter that makes a checkbox a todo in this list, if it needs one."""
+        if self._which is None:
+            return title if self._tasks.global_filter in title else f"{title} {self._tasks.global_filter}"
+        if not self._which.startswith("#"):
+            return title
+        has = re.search(rf"(?<!\S){re.escape(self._which)}(?![\w-])", title, re.IGNORECASE)  # or a tag nested under it
+        return title if has else f"{title} {self._which}"
+
+    def _add(self, title: str, due: date | None, today: date, steps: list[Step], details: TodoDetails) -> TodoChange:
+        if self._which == "dated" and not any(isinstance(day, date) for day in (due, details.scheduled, details.start)):
+            raise ConnectorError(f"Only dated checkboxes are todos in {self.name}, so this one needs a due date.")
+        self._load_tasks_settings()
+        return super()._add(title, due, today, steps, details)
+
+    def _new(self, title: str, due: date | None, today: date) -> str:
+        line = f"- [ ] {escape_title(self._tagged(title))}"
+        for name, day in (("created", today if self._tasks.created_date else None), ("due", due)):
+            if day and (box := Checkbox.parse(line, self._tasks)):
+                line = box.dated(line, name, day)
+        return line
 
     def _completed(self, text: TextLines, line: int, today: date) -> LineRewrite:
-        return _box_at(text, line).completed(text.lines[line - 1], today)
+        return self._box_at(text, line).completed(text.lines[line - 1], today)
 
-    def _rescheduled(self, text: TextLines, line: int, due: date) -> LineRewrite:
-        return LineRewrite([_box_at(text, line).rescheduled(text.lines[line - 1], due)])
+    def _rescheduled(self, text: TextLines, line: int, due: date | None) -> LineRewrite:
+        return LineRewrite([self._box_at(text, line).dated(text.lines[line - 1], "due", due)])
 
     def _renamed(self, text: TextLines, line: int, title: str) -> LineRewrite:
-        return LineRewrite([_box_at(text, line).renamed(text.lines[line - 1], self._tagged(title))])
+        box = self._box_at(text, line)
+        had = self._tagged(old := box.entry().title) == old
+        return LineRewrite([box.renamed(text.lines[line - 1], self._tagged(title) if had else title)])
 
     def _prioritised(self, text: TextLines, line: int, priority: Priority) -> LineRewrite:
-        return LineRewrite([_box_at(text, line).prioritised(text.lines[line - 1], priority.level)])
+        return LineRewrite([self._box_at(text, line).prioritised(text.lines[line - 1], priority.level)])
+
+    def _detailed(self, text: TextLines, line: int, details: TodoDetails) -> LineRewrite:
+        box = self._box_at(text, line)
+        if isinstance(details.tags, tuple) and (which := self._which or "").startswith("#"):
+            needed = [tag for tag in box.entry().tags if self._tagged(f"#{tag}") == f"#{tag}"]
+            replaced = any(f"#{tag}".lower().startswith(f"{which.lower()}/") for tag in details.tags)
+            details = details if replaced else replace(details, tags=distinct([*details.tags, *needed]))
+        return LineRewrite([box.detailed(text.lines[line - 1], details)])
 
     def _repeating(self, text: TextLines, line: int, rule: str, first: date) -> LineRewrite:
         words, warnings = to_obsidian_rule(rule)
-        return LineRewrite([_box_at(text, line).repeating(text.lines[line - 1], words)], warnings)
+        return LineRewrite([self._box_at(text, line).repeating(text.lines[line - 1], words)], warnings)
+
+    def _box_at(self, text: TextLines, line: int) -> Checkbox:
+        box = Checkbox.parse(prose_lines(text.lines)[line - 1], self._tasks)
+        if box is None:
+            raise ConnectorError(f"After that change the line would no longer be an open todo in {self.name}.")
+        return box
 
     def _deleted(self, text: TextLines, line: int) -> LineRewrite:
         """Delete only the todo's own line, with a warning if lines are nested under it.
@@ -194,10 +248,10 @@ class MarkdownTodos(LineBasedTodoList):
         return LineRewrite([], ("The lines that are indented under it stay.",) if below and below[0] > own else ())
 
 
-def _box_at(text: TextLines, line: int) -> Checkbox:
-    box = Checkbox.parse(prose_lines(text.lines)[line - 1])
-    assert box, "the line is a todo's"
-    return box
+@lru_cache(maxsize=CACHED_LINES)
+def _entry(line: str, settings: TasksSettings) -> TodoLine | None:
+    box = Checkbox.parse(line, settings)
+    return entry if box and (entry := box.entry()).title else None
 
 
 def _stamp(found: os.stat_result) -> Stamp:

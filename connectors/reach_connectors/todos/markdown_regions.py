@@ -1,10 +1,10 @@
 """Hides the parts of a Markdown note in which a checkbox is not a todo: front matter, code and comments."""
 
 import re
-from functools import cache
+from functools import cache, lru_cache
 from typing import TYPE_CHECKING
 
-from reach_connectors.todos.checkbox import HIDDEN
+from reach_connectors.todos.line_edits import HIDDEN
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
@@ -38,6 +38,7 @@ def _blocks() -> "MarkdownIt":
     return parser
 
 
+@lru_cache(maxsize=2)  # a change to several todos reads their note once for each
 def _code_blocks(text: str) -> list[list[int]]:
     tokens = _blocks().parse(text) if _MAY_BE_CODE.search(text) else []
     return [token.map for token in tokens if token.type in ("fence", "code_block") and token.map]

@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import Callable
-from datetime import datetime
+from datetime import datetime, time
 
 from dateutil.relativedelta import relativedelta
 
@@ -18,7 +18,9 @@ from reach_connectors.calendars.recurrence.series import PARSE_ERRORS, Instance,
 from reach_connectors.calendars.recurrence.time_properties import read_moment
 from reach_connectors.calendars.snapshot import CalendarSnapshot
 from reach_connectors.errors import ConnectorError, Problem, Stale, Unreachable
-from reach_connectors.todos.details import NO_DETAILS, TodoDetails
+from reach_connectors.todos import vtodo_details
+from reach_connectors.todos.details import KEEP, NO_DETAILS, TodoDetails
+from reach_connectors.todos.markers import carried_over
 from reach_connectors.todos.model import Todo
 from reach_connectors.todos.priorities import NO_PRIORITY, Priority
 from reach_connectors.todos.protocol import TodoChange
@@ -34,6 +36,8 @@ class CalendarTodos:
     def __init__(self, account: CalendarAccount, preferred: str | None = None) -> None:
         self._account = account
         self._preferred = preferred
+        self._converted: dict[tuple[int, str, str], tuple[CalendarItem, Todo]] = {}
+        """The todos of the last read, by the identity of their items, which are kept so that it stays theirs."""
 
     @property
     def name(self) -> str:
@@ -74,12 +78,16 @@ class CalendarTodos:
             _set_rule(draft, todo, due, rule, now)
         elif due:
             draft.set_moment(todo, "DUE", due)
-        return await asyncio.to_thread(self._change, draft)
+        vtodo_details.set_details(todo, details)
+        warnings = _set_dates(draft, _item(draft), details, due)
+        return await asyncio.to_thread(self._change, draft, None, warnings)
 
     async def complete(self, todo: Todo, now: datetime) -> TodoChange:
         return await self._edit(todo, lambda draft, item: _complete(draft, item, now))
 
-    async def reschedule(self, todo: Todo, due: Moment, now: datetime, rule: str = "") -> TodoChange:
+    async def reschedule(self, todo: Todo, due: Moment | None, now: datetime, rule: str = "") -> TodoChange:
+        if due is None:
+            return await self._edit(todo, _clear_due)
         if rule:
             return await self._edit(todo, lambda draft, item: _repeat(draft, due, rule, now))
         return await self._edit(todo, lambda draft, item: _reschedule(draft, item, due))
@@ -87,46 +95,49 @@ class CalendarTodos:
     async def edit(
         self, todo: Todo, title: str | None, priority: Priority | None, details: TodoDetails = NO_DETAILS
     ) -> TodoChange:
-        return await self._edit(todo, lambda draft, item: _set_title_and_priority(draft, item, title, priority))
+        def edit(draft: ItemDraft, item: CalendarItem) -> list[str]:
+            _set_fields(draft, item, title, priority, details)
+            return _set_dates(draft, item, details, self._todo(draft.calendar, item).due)
+
+        return await self._edit(todo, edit)
 
     async def delete(self, todo: Todo) -> TodoChange:
         return await self._edit(todo, _delete)
 
     def _read(self) -> tuple[list[Todo], list[Problem]]:
-        todos, problems = {}, []
+        todos, problems, converted, name = {}, [], {}, self.name
         for calendar in self._account.calendars:
             faults = []
             for href, item in calendar.todos():
                 try:
-                    todo = self._todo(calendar, item)
+                    key = id(item), calendar.source, name
+                    converted[key] = self._converted.get(key) or (item, self._todo(calendar, item))
+                    todo = converted[key][1]
                     todos[todo.id, todo.title] = todo
                 except PARSE_ERRORS as error:
                     faults.append(unreadable_item_message(item.uid, item.kind, href, error))
             problems += calendar.problems("VTODO", faults)
+        self._converted = converted
         return list(todos.values()), problems
 
-    async def _edit(self, todo: Todo, edit: Callable[[ItemDraft, CalendarItem], None]) -> TodoChange:
+    async def _edit(self, todo: Todo, edit: Callable[[ItemDraft, CalendarItem], list[str] | None]) -> TodoChange:
         def plan() -> TodoChange:
             with explain_edit_errors(todo.title):
                 for calendar in self._account.calendars:
                     if (item := calendar.item(todo.id)) and not self._todo(calendar, item).done:
                         draft = ItemDraft.of(calendar, item.uid)
-                        edit(draft, item)
-                        return self._change(draft, item)
+                        return self._change(draft, item, edit(draft, item) or [])
             raise Stale(f'"{todo.title}" is no longer open in {self.name}.')
 
         await self._account.refresh_for_read()
         return await asyncio.to_thread(plan)
 
-    def _change(self, draft: ItemDraft, before: CalendarItem | None = None) -> TodoChange:
+    def _change(self, draft: ItemDraft, before: CalendarItem | None, notes: list[str]) -> TodoChange:
         patch = draft.patch()
-        after = (
-            next(parse_items(draft.uid, draft.components, draft.zones, draft.calendar.viewer)) if patch.after else None
-        )
-        result = self._todo(draft.calendar, after) if after else None
+        result = self._todo(draft.calendar, _item(draft)) if patch.after else None
         others = sorted({name for details in (before.details if before else ()) for name in details.attendees})
         warnings = (f"The server may e-mail {', '.join(others)}.",) if others and self._account.remote else ()
-        return TodoChange([patch], None if result is None or result.done else result, warnings)
+        return TodoChange([patch], None if result is None or result.done else result, (*notes, *warnings))
 
     def _todo(self, calendar: CalendarSnapshot, item: CalendarItem) -> Todo:
         """Convert a VTODO item to a `Todo`. A series is listed once, at its earliest open instance."""
@@ -135,6 +146,13 @@ class CalendarTodos:
         due = details.due
         if instance and (instance.slot or not due):
             due = instance.end if due or instance.end != instance.start or instance.slot else None
+        start = None
+        if instance and any(line.name == "DTSTART" for line in details.todo_lines):
+            start = to_viewer_time(instance.start, calendar.viewer.zone)
+            if instance.slot and instance.start == instance.end:
+                start = None  # a series needs a DTSTART to count from, which then says no more than its due date
+            elif isinstance(start, datetime) and start.time() == time():
+                start = start.date()
         return Todo(
             id=calendar.id_of(item.uid),
             title=details.title,
@@ -144,7 +162,13 @@ class CalendarTodos:
             source=self.name,
             recurring=bool(item.series and item.series.recurring),
             done=instance is None if item.series else details.completed or details.cancelled,
+            start=start,
+            **vtodo_details.read_details(details, calendar.viewer.zone),
         )
+
+
+def _item(draft: ItemDraft) -> CalendarItem:
+    return next(parse_items(draft.uid, draft.components, draft.zones, draft.calendar.viewer))
 
 
 def _master(item: CalendarItem) -> int:
@@ -183,7 +207,7 @@ def _complete(draft: ItemDraft, item: CalendarItem, now: datetime) -> None:
     master = draft.components[_master(item)]
     if not _move_into_short_month(draft, series, master, current):
         start_at(draft, following.start)
-    master.remove("PERCENT-COMPLETE", "COMPLETED")
+    master.remove("PERCENT-COMPLETE", "COMPLETED", vtodo_details.SCHEDULED)
     if master.line("STATUS"):
         master.set("STATUS", "NEEDS-ACTION")
 
@@ -207,14 +231,35 @@ def _move_into_short_month(draft: ItemDraft, series: Series, master: Component, 
     return True
 
 
-def _set_title_and_priority(draft: ItemDraft, item: CalendarItem, title: str | None, priority: Priority | None) -> None:
-    """Set the title or the priority of a series and its open instances. Those that are done are left as they are."""
-    for index, (todo, details) in enumerate(zip(draft.components, item.details, strict=True)):
-        if index == _master(item) or not (details.completed or details.cancelled):
+def _set_fields(draft: ItemDraft, item: CalendarItem, title: str | None, priority: Priority | None, details: TodoDetails) -> None:
+    """Set all but the dates on a series and its open instances. Those that are done are left as they are."""
+    for index, (todo, old) in enumerate(zip(draft.components, item.details, strict=True)):
+        if index == _master(item) or not (old.completed or old.cancelled):
             if title is not None:
-                todo.set_text("SUMMARY", title)
+                todo.set_text("SUMMARY", " ".join([title, *carried_over(old.title, title)]))
+            vtodo_details.set_details(todo, details)
             if priority is not None:
                 _set_priority(todo, priority)
+
+
+def _set_dates(draft: ItemDraft, item: CalendarItem, details: TodoDetails, due: Moment | None) -> list[str]:
+    """Set the start and the scheduled date, for a series only those of the open instance. Return the warnings."""
+    if details.start is KEEP and details.scheduled is KEEP:
+        return []
+    instances = _open_instances(item, 1)
+    todo = draft.detach(draft.series(), instances[0]) if instances else draft.components[0]
+    warnings = ["That date is for this one only, and not for its repeats."] if todo.line("RECURRENCE-ID") else []
+    if details.start is not KEEP:
+        warnings += vtodo_details.set_start(draft, todo, details.start, due)
+    if details.scheduled is not KEEP:
+        warnings += vtodo_details.set_scheduled(todo, details.scheduled)
+    return warnings
+
+
+def _clear_due(draft: ItemDraft, item: CalendarItem) -> None:
+    if item.series and item.series.recurring:
+        raise ConnectorError("A calendar's todo repeats from its due date, so that cannot be removed.")
+    draft.components[_master(item)].remove("DUE", "DURATION")
 
 
 def _delete(draft: ItemDraft, item: CalendarItem) -> None:
@@ -233,7 +278,7 @@ def _set_priority(todo: Component, priority: Priority) -> None:
 def _repeat(draft: ItemDraft, first: Moment, rule: str, now: datetime) -> None:
     if len(draft.components) > 1:
         raise ConnectorError("This todo has repeats that were changed one by one. Delete it and add it anew.")
-    draft.components[0].remove(*RECURRENCE_PROPERTIES, "DTSTART", "DUE", "DURATION")
+    draft.components[0].remove(*RECURRENCE_PROPERTIES, "DTSTART", "DUE", "DURATION", vtodo_details.SCHEDULED)
     _set_rule(draft, draft.components[0], first, rule, now)
 
 

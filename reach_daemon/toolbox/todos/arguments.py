@@ -16,6 +16,7 @@ from reach_daemon.toolbox.time_phrases import resolve_due
 LONGEST_TITLE = 2000
 MOST_MINUTES = 60_000
 _NAME = re.compile(r"[\w/-]*[^\W\d][\w/-]*")
+_PERSON = re.compile(r"(?![0-9])[^\[\]():%<>`#+,;!?\"]*")
 
 
 def _joined(ids: Any) -> Any:
@@ -78,7 +79,9 @@ class Details(Arguments):
         if self.project is not None:
             given["project"] = None if _clears(self.project) else _name(self.project)
         if self.waiting is not None:
-            who = one_line(str(self.waiting)).lstrip("@")
+            who = one_line(str(self.waiting)).lstrip("@").rstrip(".")
+            if not _PERSON.fullmatch(who):
+                raise InvalidArguments(f'"{who}" cannot be saved as whom a todo waits on. Give a name, or true.')
             nobody = _clears(who) or who.lower() in ("false", "no")
             given["waiting"] = None if nobody else "" if who.lower() in ("true", "yes") else who
         return TodoDetails(**given)

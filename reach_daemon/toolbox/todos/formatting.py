@@ -2,10 +2,22 @@
 
 from datetime import date, datetime, time
 
+from reach_connectors.todos.estimates import format_estimate
+from reach_connectors.todos.markers import tag_key
+from reach_daemon.wire import days as wire
 from reach_connectors.todos.model import Todo
 from reach_daemon.toolbox.time_phrases import format_when
 from reach_daemon.toolbox.todos.due_periods import day_of
 from reach_daemon.wire.base import Problem
+
+DETAIL_NAMES = {
+    "scheduled": "scheduled date",
+    "start": "start date",
+    "minutes": "estimate",
+    "tags": "tags",
+    "project": "project",
+    "waiting": "waiting mark",
+}
 
 
 def listing_order(todo: Todo) -> tuple[date, int, time]:
@@ -20,7 +32,7 @@ def format_count(count: int, noun: str) -> str:
 
 
 def title_and_due(todo: Todo) -> str:
-    return f'"{todo.title}"' + (f", due {format_when(todo.due)}" if todo.due else "")
+    return f'"{todo.label or todo.title}"' + (f", due {format_when(todo.due)}" if todo.due else "")
 
 
 def todo_label(todo: Todo) -> str:
@@ -35,7 +47,41 @@ def todo_preview(todo: Todo, repeats: str = "") -> str:
         facts.append(f"priority {todo.priority}")
     if todo.recurring:
         facts.append(f"repeats {repeats}".strip())
-    return ", ".join([*facts, f"in {_place(todo)}"])
+    return ", ".join([*facts, *detail_facts(todo), f"in {_place(todo)}"])
+
+
+def detail_facts(todo: Todo | wire.Todo) -> list[str]:
+    """Return a phrase for each detail that the todo's title does not show, such as "takes 30m"."""
+    shown = {tag_key(word) for word in (todo.label or todo.title).split() if word[0] in "#@+"}
+    tags = [tag for tag in todo.tags if tag_key(tag) not in shown and tag != "waiting"]
+    project = todo.project and not shown & {tag_key(todo.project), tag_key(f"project/{todo.project}")}
+    facts = [
+        todo.scheduled and f"scheduled {format_when(todo.scheduled)}",
+        todo.start and f"starts {format_when(todo.start)}",
+        todo.minutes and f"takes {format_estimate(todo.minutes)}",
+        project and f"project {todo.project}",
+        tags and f"tagged {', '.join(tags)}",
+        todo.waiting and waiting_words(todo),
+    ]
+    return [fact for fact in facts if isinstance(fact, str) and fact]
+
+
+def detail_words(name: str, todo: Todo) -> str:
+    """Return one of a todo's details as a noun phrase, such as "the estimate 30m" or "no project"."""
+    value = getattr(todo, name)
+    if not value:
+        return f"no {DETAIL_NAMES[name]}"
+    if name == "waiting":
+        return f'the mark "{waiting_words(todo)}"'
+    if isinstance(value, date):
+        value = format_when(value)
+    elif name != "project":
+        value = format_estimate(value) if name == "minutes" else ", ".join(value)
+    return f"the {DETAIL_NAMES[name]} {value}"
+
+
+def waiting_words(todo: Todo | wire.Todo) -> str:
+    return f"waiting on {todo.waiting_on}" if todo.waiting_on else "waiting"
 
 
 def caveat(problems: list[Problem]) -> str:

@@ -17,6 +17,7 @@ LABEL = re.compile(r"(?<!\S)[+@#][^\W\d][\w/-]*")
 LEAST_IMPORTANT = 4
 """iCalendar's priorities 1 to 4 are the high ones."""
 MOST_WORDS = 30
+_ID = re.compile(r"t?[0-9a-f]{9,10}")
 _WORD = re.compile(r"[^\W_]+(?:[.:'’-][^\W_]+)*")
 
 
@@ -93,6 +94,8 @@ def select(
         return TodoSelection(found, TodoReference(terms=(text,), many=len(ids) > 1))
     if not listing and (found := [item for item in items if item.title.casefold() == text.casefold()]):
         return TodoSelection(found, TodoReference(terms=(text,)))
+    if len(ids) > 1 and all(map(_ID.fullmatch, ids)):
+        return TodoSelection([], TodoReference(terms=(text,)))  # ids that are all gone are not words to match
     if not (listing or _WORD.search(text)):
         return TodoSelection([], TodoReference(terms=(text,)))
     if literal := _as_title(items, text, listing):
@@ -228,7 +231,9 @@ def _fits(item: T, reference: TodoReference, falls: Falls[T] | None) -> bool:
 
 
 def _labels(item: DueItem) -> set[str]:
-    return {label.casefold() for label in (*LABEL.findall(item.title), f"({getattr(item, 'priority', '')})")}
+    names = [*getattr(item, "tags", ()), getattr(item, "project", None)]
+    labels = [*LABEL.findall(item.title), *(f"{sign}{name}" for name in names if name for sign in "#@+")]
+    return {label.casefold() for label in (*labels, f"({getattr(item, 'priority', '')})")}
 
 
 def _holds(item: DueItem, terms: Sequence[str]) -> bool:

@@ -6,7 +6,8 @@ from reach_daemon.clock import Clock
 from reach_daemon.gateway.tools.definition import ReadTool, Tool, Usage, WriteTool
 from reach_daemon.sources.todos import Todos
 from reach_daemon.toolbox.todos.arguments import AddTodo, EditTodo, NameTodo, RescheduleTodo
-from reach_daemon.toolbox.todos.read_tools import ListTodos, format_todos, list_todos
+from reach_daemon.toolbox.todos.filters import ListTodos
+from reach_daemon.toolbox.todos.read_tools import format_todos, list_todos
 from reach_daemon.toolbox.todos.write_tools import TodoPlanner
 
 

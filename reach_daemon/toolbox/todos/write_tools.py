@@ -20,8 +20,9 @@ from reach_daemon.toolbox.languages import vocabulary
 from reach_daemon.toolbox.time_phrases import format_when, resolve_due, resolve_repeat, resolve_when
 from reach_daemon.toolbox.todos.arguments import AddTodo, EditTodo, NameTodo, RescheduleTodo
 from reach_daemon.toolbox.todos.due_periods import is_past
-from reach_daemon.toolbox.todos.formatting import caveat, listing_order, title_and_due, todo_label, todo_preview
+from reach_daemon.toolbox.todos.formatting import caveat, detail_words, listing_order, title_and_due, todo_label, todo_preview
 from reach_daemon.toolbox.todos.selection import LABEL, items_to_change, parse_todo_reference, select
+from reach_daemon.toolbox.todos.warnings import order_warnings, past_due_warnings, side_effect_warnings, unsaved_warnings
 from reach_daemon.wire import days as wire
 
 _KEY_VALUE = re.compile(r"(?<!\S)[a-z]+:(?!//)\S+")
@@ -65,13 +66,15 @@ class TodoPlanner:
             raise InvalidArguments("A todo needs a title.")
         deadline, priority = _deadline(arguments.due or "", now), _priority(arguments.priority)
         holder = await self.todos.for_new(arguments.list)
+        details = arguments.details(now)
         change = await holder.add(
-            title, deadline.due, now, priority or NO_PRIORITY, deadline.rule, arguments.details(now)
+            title, deadline.due, now, priority or NO_PRIORITY, deadline.rule, details
         )
         assert change.result
-        key = change.result.title.casefold()
-        twins = [todo for todo in (await self.todos.read())[0] if not todo.done and todo.title.casefold() == key]
-        warnings = _past_due_warnings(change.result, now) + [
+        key = _name(change.result).casefold()
+        twins = [todo for todo in (await self.todos.read())[0] if not todo.done and _name(todo).casefold() == key]
+        warnings = past_due_warnings(change.result, now) + order_warnings(change.result)
+        warnings += unsaved_warnings(change.result, details) + [
             f"This is already a todo: {todo_label(twin)}." for twin in twins[:1]
         ]
         pinned: dict[str, Any] = {"title": title, "due": deadline.pinned, **arguments.pinned_details(now)}
@@ -134,20 +137,26 @@ class TodoPlanner:
         if change.result.due:
             summary = f'Reschedule "{todo.title}" to {format_when(change.result.due)}{deadline.clause}'
         after = todo_preview(change.result, deadline.repeats)
-        return _plan(summary, todo, change, after, warnings=_past_due_warnings(change.result, now))
+        new = change.result
+        warnings = past_due_warnings(new, now) + side_effect_warnings(todo, new) + order_warnings(new)
+        return _plan(summary, todo, change, after, warnings=warnings)
 
     async def _edit(self, todo: Todo, title: str, priority: Priority | None, details: TodoDetails) -> Plan:
-        new_title = _with_labels(title, todo.title) if title and title != todo.title else None
+        new_title = _with_labels(title, _name(todo)) if title and title not in (todo.title, todo.label) else None
         change = await (await self.todos.holder(todo)).edit(todo, new_title, priority, details)
         assert change.result
         new = change.result
         level = f"priority {new.priority}" if new.priority else "no priority"
-        if (new.title, new.priority) == (todo.title, todo.priority):
-            raise AlreadyAsAsked(f'"{todo.title}" already has {level if priority else "that title"}.')
-        summary = f'Give "{todo.title}" {level}'
-        if new.title != todo.title:
-            summary = f'Rename "{todo.title}" to "{new.title}"' + (f", with {level}" if priority else "")
-        return _plan(summary, todo, change, todo_preview(new))
+        unsaved = unsaved_warnings(new, details)
+        if new == todo:
+            what = "those details" if details.given() else level if priority else "that title"
+            raise AlreadyAsAsked(" ".join(unsaved) or f'"{todo.title}" already has {what}.')
+        asked = [level] if priority else []
+        asked += [detail_words(name, new) for name in details.given()]
+        summary = f'Give "{todo.title}" {", ".join(asked)}'
+        if new_title is not None and (new.title != todo.title or not asked):
+            summary = f'Rename "{todo.title}" to "{new.title}"' + (f", with {', '.join(asked)}" if asked else "")
+        return _plan(summary, todo, change, todo_preview(new), warnings=unsaved + order_warnings(new))
 
     async def _delete(self, todo: Todo) -> Plan:
         change = await (await self.todos.holder(todo)).delete(todo)
@@ -230,6 +239,10 @@ def _plan(
     )
 
 
+def _name(todo: Todo) -> str:
+    return todo.label or todo.title
+
+
 def _deadline(phrase: str, now: datetime, current: datetime | date | None = None) -> Deadline:
     """Read a due date. `current` is the one that the todo has, from which "two days later" counts."""
     if not phrase or any(
@@ -275,7 +288,3 @@ def _with_labels(title: str, old: str) -> str:
     if LABEL.search(title) or title.split() == [word for word in old.split() if word not in labels]:
         return title
     return " ".join([title, *(label for label in labels if label not in title.split())])
-
-
-def _past_due_warnings(todo: Todo, now: datetime) -> list[str]:
-    return ["That due date is in the past."] if is_past(todo.due, now) else []
