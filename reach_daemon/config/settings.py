@@ -137,7 +137,12 @@ class VaultSettings(Section):
 
 class NotesSettings(VaultSettings):
     path: FilePath
-    todos: TodoFilter = "all"
+    todos: TodoFilter | None = None
+    """None follows the global filter of Obsidian's Tasks plugin. The next two override that plugin's settings, too."""
+    task_format: Literal["emoji", "dataview"] | None = None
+    task_statuses: dict[
+        Annotated[str, Field(min_length=1, max_length=1)], Literal["open", "waiting", "done", "cancelled"]
+    ] = {}
 
 
 class CalendarOAuthSettings(Section):

@@ -69,10 +69,10 @@ class Notes:
         loaders = {notes.path: VaultLoader(notes.path, notes.vault_overrides) for notes in settings.notes}
         self._indexer = NoteIndexer(loaders, self._reader, self._catalogue, feed, clock)
         self._meetings = lru_cache(4 * MOST_MEETINGS)(partial(_meetings, settings.me.names))
-        filters = {notes.path: notes.todos for notes in settings.notes if notes.todos != "none"}
+        filters = {notes.path: notes for notes in settings.notes if notes.todos != "none"}
         self._todo_lists: list[TodoList] = [
-            WatchedTodos(path, settings.label(path), which, self._indexer, self.known_folders)
-            for path, which in filters.items()
+            WatchedTodos(notes, settings.label(path), self._indexer, self.known_folders)
+            for path, notes in filters.items()
         ]
         self._semantic = SemanticSearch(embedder, EmbeddingStore(cache)) if embedder else None
         if self._semantic:

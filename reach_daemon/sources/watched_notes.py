@@ -1,5 +1,6 @@
 """The writer and the todo list of a notes folder, both connected to the indexer's knowledge of changes."""
 
+import asyncio
 import json
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
@@ -11,6 +12,8 @@ from reach_connectors.patches import Patch
 from reach_connectors.text_patches import TextFile, TextFileSource
 from reach_connectors.todos.markdown import MarkdownTodos
 from reach_connectors.todos.model import Todo
+from reach_connectors.todos.tasks_plugin import TasksOverrides
+from reach_daemon.config.settings import NotesSettings
 from reach_daemon.sources.note_indexer import NoteIndexer
 
 FEW_NOTES = 1000
@@ -43,14 +46,16 @@ class WatchedFiles(TextFileSource):
 class WatchedTodos(MarkdownTodos):
     """The checkboxes of a notes folder. A large folder is read again only when a note may have changed."""
 
-    def __init__(self, folder: Path, label: str, which: str, indexer: NoteIndexer, known: KnownFolders) -> None:
-        super().__init__(folder.name, folder, which, label=label)
+    def __init__(self, notes: NotesSettings, label: str, indexer: NoteIndexer, known: KnownFolders) -> None:
+        folder, dataview = notes.path, None if notes.task_format is None else notes.task_format == "dataview"
+        overrides = TasksOverrides(dataview, notes.task_statuses)
+        super().__init__(folder.name, folder, notes.todos, label=label, overrides=overrides)
         self.files = WatchedFiles(self.files.source, folder, changed=indexer.changed, known=known)
         self._indexer = indexer
-        self._last: tuple[int, tuple[list[Todo], list[Problem]]] = -1, ([], [])
+        self._last: tuple[object, tuple[list[Todo], list[Problem]]] = None, ([], [])
 
     async def read(self) -> tuple[list[Todo], list[Problem]]:
-        changes = self._indexer.changes
+        changes = self._indexer.changes, await asyncio.to_thread(self._load_tasks_settings)
         if changes == self._last[0] and self._indexer.counts.get(self.files.folder, 0) > FEW_NOTES:
             return self._last[1]
         self._last = changes, await super().read()

@@ -124,6 +124,8 @@ class Todo(Shape):
 class Todos(Shape):
     todos: list[Todo] = []
     problems: list[Problem] = []
+    summary: str = ""
+    """What was found, in a sentence or two."""
 
 
 class Hit(Shape):

@@ -17,7 +17,7 @@ NOW = datetime(2027, 3, 9, 10, tzinfo=UTC)  # a Tuesday
 )
 def test_a_done_line_keeps_all_that_it_said(line, done):
     assert complete_line(line, NOW.date()).lines == [done]
-    assert vars(parse_line(done)) == vars(parse_line(line)) | {"done": True}
+    assert vars(parse_line(done)) == vars(parse_line(line)) | {"done": True, "completed": NOW.date()}
 
 
 @pytest.mark.parametrize(

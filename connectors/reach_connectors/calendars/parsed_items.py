@@ -9,7 +9,7 @@ from datetime import datetime
 from zoneinfo import ZoneInfo
 
 from reach_connectors.calendars.ical.block_marks import BlockMark, read_mark
-from reach_connectors.calendars.ical.components import Component
+from reach_connectors.calendars.ical.components import Component, ContentLine
 from reach_connectors.calendars.ical.datetimes import DAY, Moment, epoch_seconds
 from reach_connectors.calendars.ical.meeting_links import join_link
 from reach_connectors.calendars.ical.participants import Attendance, read_attendance
@@ -20,6 +20,7 @@ from reach_connectors.calendars.recurrence.timezones import ZoneResolver
 from reach_connectors.calendars.storage import KINDS, Resource, is_calendar
 
 DESCRIPTION_CHARACTERS = 200
+TODO_PROPERTIES = ("DTSTART", "CATEGORIES", "ESTIMATED-DURATION", "X-REACH-SCHEDULED", "CREATED", "COMPLETED")
 KEPT_PARSED_SECONDS = 400 * DAY
 """An event stays parsed for this long after its end, which covers the year that a search looks back."""
 
@@ -49,6 +50,8 @@ class ComponentDetails:
     completed: bool
     priority: int
     due: Moment | None
+    todo_lines: tuple[ContentLine, ...]
+    """A todo's lines of `TODO_PROPERTIES`, which its list reads."""
     mark: BlockMark | None
 
 
@@ -218,6 +221,7 @@ def _details(component: Component, zones: ZoneResolver, viewer: Viewer, yearly: 
         completed=status == "COMPLETED" or (not status and bool(component.line("COMPLETED"))),
         priority=min(component.number("PRIORITY"), 9),
         due=_due(component, zones),
+        todo_lines=tuple(component.lines(*TODO_PROPERTIES)) if component.name == "VTODO" else (),
         mark=read_mark(component),
     )
 

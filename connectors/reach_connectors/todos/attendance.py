@@ -17,7 +17,9 @@ _HEADING = re.compile(r"(#{1,6})\s")
 _ITEM = re.compile(r"(?:[-*+]|[0-9]{1,9}[.)])\s+(\[.{0,2}\]\s)?")
 _ASIDE = re.compile(r"[(（][^()（）]*[)）]|<[^<>]*>|\[![^\[\]]*\]")
 _AFTER_NAME = re.compile(r"[,，、:：/|]|\s[-–—]+\s|\s@")
-_PARTICLES = frozenset({"van", "von", "der", "den", "de", "del", "da", "di", "du", "dos", "la", "le", "bin", "al", "ter"})
+_PARTICLES = frozenset(
+    {"van", "von", "der", "den", "de", "del", "da", "di", "du", "dos", "la", "le", "bin", "al", "ter"}
+)
 _FIELD = re.compile(r"[📅📆🗓⏳⌛🛫🔁]|::|(?<!\S)#[^\W\d]")
 LONGEST_LINE = 200
 LONGEST_LABEL = 5

@@ -19,17 +19,24 @@ from reach_connectors.mounts import KnownFolders
 from reach_connectors.text_anchors import TextLines
 from reach_connectors.text_patches import TextFileSource
 from reach_connectors.todos.attendance import attendance_lines
-from reach_connectors.todos.details import TodoDetails
-from reach_connectors.todos.task_fields import escape_title
-from reach_connectors.todos.tasks_plugin import TasksOverrides, TasksSettings, read_tasks_settings
 from reach_connectors.todos.checkbox import Checkbox
-from reach_connectors.todos.line_based import CACHED_LINES, LineBasedTodoList, LineRewrite, Step, TodoLine, encoding_warnings
+from reach_connectors.todos.details import TodoDetails
+from reach_connectors.todos.line_based import (
+    CACHED_LINES,
+    LineBasedTodoList,
+    LineRewrite,
+    Step,
+    TodoLine,
+    encoding_warnings,
+)
 from reach_connectors.todos.markdown_regions import prose_lines
 from reach_connectors.todos.markers import distinct
-from reach_connectors.todos.protocol import TodoChange
 from reach_connectors.todos.model import Todo
 from reach_connectors.todos.priorities import Priority
+from reach_connectors.todos.protocol import TodoChange
 from reach_connectors.todos.rrule_conversion import to_obsidian_rule
+from reach_connectors.todos.task_fields import escape_title
+from reach_connectors.todos.tasks_plugin import TasksOverrides, TasksSettings, read_tasks_settings
 
 SUFFIXES = (".md", ".markdown")
 NEW_TODOS = "Todos.md"
@@ -62,7 +69,14 @@ class MarkdownTodos(LineBasedTodoList):
     """
 
     def __init__(
-        self, name: str, path: Path, which: str | None = None, *, label: str = "", known: KnownFolders | None = None, overrides: TasksOverrides | None = None
+        self,
+        name: str,
+        path: Path,
+        which: str | None = None,
+        *,
+        label: str = "",
+        known: KnownFolders | None = None,
+        overrides: TasksOverrides | None = None,
     ) -> None:
         single = path.suffix.lower() in SUFFIXES and not path.is_dir()
         folder, only = (path.parent, path.name) if single else (path, None)
@@ -72,7 +86,7 @@ class MarkdownTodos(LineBasedTodoList):
         self._which = which
         self._overrides = overrides or TasksOverrides()
         self._tasks = self._overrides.apply(TasksSettings())
-        self._tasks_fault = ""
+        self._parsed_with = self._tasks
         self._notes: dict[str, _CachedNote] = {}
         self._without_todos: set[int] = set()
         """A hash of the path and stamp of each note with no checkbox, which is all that most notes cost in memory."""
@@ -82,7 +96,9 @@ class MarkdownTodos(LineBasedTodoList):
         if self._which == "none":
             return [], []
         async with self._reading:
-            await asyncio.to_thread(self._load_tasks_settings)
+            tasks, tasks_fault = await asyncio.to_thread(self._load_tasks_settings)
+            if tasks != self._parsed_with:
+                self._parsed_with, self._notes, self._without_todos = tasks, {}, set()
             changed, faults = await asyncio.to_thread(self._find_changed)
             for start in range(0, len(changed), BATCH):
                 self._notes |= await asyncio.to_thread(self._parse, changed[start : start + BATCH])
@@ -90,18 +106,14 @@ class MarkdownTodos(LineBasedTodoList):
             notes = [
                 note for _, note in sorted(item for item in self._notes.items() if item[1].todos or item[1].problem)
             ]
-        faults += filter(None, [self._tasks_fault, *(note.problem for note in notes)])
+        faults += filter(None, [tasks_fault, *(note.problem for note in notes)])
         return [todo for note in notes for todo in note.todos], [Problem(self.name, fault) for fault in faults]
 
-    def _load_tasks_settings(self) -> bool:
-        """Read the plugin's settings, and return whether they have changed, in which case every note is parsed anew."""
+    def _load_tasks_settings(self) -> tuple[TasksSettings, str]:
+        """Read the settings of the vault's Tasks plugin, and return them with what is wrong with them."""
         found, fault = read_tasks_settings(self.files.folder)
-        settings = self._overrides.apply(found)
-        if (settings, fault) == (self._tasks, self._tasks_fault):
-            return False
-        self._tasks, self._tasks_fault = settings, fault
-        self._notes, self._without_todos = {}, set()
-        return True
+        self._tasks = self._overrides.apply(found)
+        return self._tasks, fault
 
     def _find_changed(self) -> tuple[list[tuple[str, Stamp]], list[str]]:
         """Forget the notes that are gone, and list those that are new or changed."""

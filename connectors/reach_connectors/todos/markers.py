@@ -150,9 +150,10 @@ def _markers(text: str, start: int, contexts: bool) -> Iterator[Marker]:
         elif found["length"]:
             if minutes := parse_estimate(found["length"]):
                 yield Marker("minutes", minutes, found.span(), shown=False)
-        elif key := found["field"] or found["key"]:
-            if detail := _keyed(key.strip().lower(), found["entry"] or found["value"].replace("_", " ")):
-                yield Marker(*detail, found.span(), shown=False)
+        elif (key := found["field"] or found["key"]) and (
+            detail := _keyed(key.strip().lower(), found["entry"] or found["value"].replace("_", " "))
+        ):
+            yield Marker(*detail, found.span(), shown=False)
 
 
 def _keyed(key: str, value: str) -> tuple[str, Any] | None:

@@ -15,7 +15,6 @@ from reach_connectors.text_anchors import TextLines
 from reach_connectors.text_patches import TextFileSource
 from reach_connectors.todos import markers
 from reach_connectors.todos.details import KEEP, TodoDetails
-from reach_connectors.todos.line_edits import Edit, edited, plain_spaces, removal, searchable
 from reach_connectors.todos.line_based import (
     CACHED_LINES,
     DATE,
@@ -25,12 +24,14 @@ from reach_connectors.todos.line_based import (
     encoding_warnings,
     read_date,
 )
+from reach_connectors.todos.line_edits import Edit, edited, plain_spaces, removal, searchable
 from reach_connectors.todos.model import Todo
 from reach_connectors.todos.priorities import Priority
 from reach_connectors.todos.rrule_conversion import to_todotxt_rec
 
 _HEAD = re.compile(
-    rf"(?P<done>x (?:(?P<completed>{DATE}) )?)?(?:\((?P<priority>[A-Z])\) )?(?:(?P<created>{DATE}) )?(?P<body>.*)", re.DOTALL
+    rf"(?P<done>x (?:(?P<completed>{DATE}) )?)?(?:\((?P<priority>[A-Z])\) )?(?:(?P<created>{DATE}) )?(?P<body>.*)",
+    re.DOTALL,
 )
 _TAG = re.compile(rf"(?<!\S)(?:(?:due|t):({DATE})|rec:\+?(?:[1-9][0-9]{{0,3}})?[dbwmy]|pri:[A-Z])(?!\S)")
 _DATE_KEYS = {"due": "due", "t": "start", "start": "start", "threshold": "start", "wait": "start"}
@@ -134,7 +135,9 @@ def _body_edited(line: str, edits: list[Edit]) -> str:
     new = edited(line, edits)
     new = new if line[:1].isspace() else new.lstrip()
     if _head(new).start("body") != _head(line).start("body"):
-        raise ConnectorError("Without that, todo.txt would read the title's start as a mark or a date. Rename it first.")
+        raise ConnectorError(
+            "Without that, todo.txt would read the title's start as a mark or a date. Rename it first."
+        )
     return new
 
 

@@ -135,7 +135,9 @@ class CalendarTodos:
     def _change(self, draft: ItemDraft, before: CalendarItem | None, notes: list[str]) -> TodoChange:
         patch = draft.patch()
         result = self._todo(draft.calendar, _item(draft)) if patch.after else None
-        others = sorted({name for details in (before.details if before else ()) for name in details.attendees})
+        others = sorted(
+            {name for details in (before.details if before else ()) for name in details.attendance.attendees}
+        )
         warnings = (f"The server may e-mail {', '.join(others)}.",) if others and self._account.remote else ()
         return TodoChange([patch], None if result is None or result.done else result, (*notes, *warnings))
 
@@ -231,7 +233,9 @@ def _move_into_short_month(draft: ItemDraft, series: Series, master: Component, 
     return True
 
 
-def _set_fields(draft: ItemDraft, item: CalendarItem, title: str | None, priority: Priority | None, details: TodoDetails) -> None:
+def _set_fields(
+    draft: ItemDraft, item: CalendarItem, title: str | None, priority: Priority | None, details: TodoDetails
+) -> None:
     """Set all but the dates on a series and its open instances. Those that are done are left as they are."""
     for index, (todo, old) in enumerate(zip(draft.components, item.details, strict=True)):
         if index == _master(item) or not (old.completed or old.cancelled):

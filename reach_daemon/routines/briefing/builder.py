@@ -11,7 +11,7 @@ from reach_daemon.routines.briefing.model_summaries import Summarizer
 from reach_daemon.routines.briefing.plain_text import render
 from reach_daemon.routines.briefing.plan_offers import PlanOffers, suggest_order
 from reach_daemon.routines.briefing.proposed_fixes import FixProposer
-from reach_daemon.routines.briefing.todo_ranking import rank_todos
+from reach_daemon.routines.briefing.todo_ranking import rank_day
 from reach_daemon.sources.availability import conflicts, free_blocks, instant, next_quarter, to_event
 from reach_daemon.sources.combined import Sources
 from reach_daemon.store.update_feed import UpdateFeed
@@ -87,7 +87,7 @@ class BriefingBuilder:
         )
         after: datetime | None = next_quarter(now) if day == now.date() else None
         free = free_blocks(span.occurrences, day, self._me, zone, after=after) if span.busy_known else []
-        events, ranked = [to_event(each) for each in span.occurrences], rank_todos(load.todos, day)
+        events, ranked = [to_event(each) for each in span.occurrences], rank_day(load.todos, day)
         return Briefing(
             date=day,
             events=events,

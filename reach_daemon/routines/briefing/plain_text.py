@@ -22,7 +22,9 @@ def render(briefing: Briefing, waiting: list[Proposal], now: datetime) -> str:
             [" and ".join(f"{e.title} ({format_hours(e, day)})" for e in c.events) for c in briefing.conflicts]
         ),
         "Free": [", ".join(format_hours(block, day) for block in briefing.free)] if briefing.free else [],
-        "Todos": _shortened([f"{place}. {todo.title} ({todo.reason})" for place, todo in enumerate(briefing.todos, 1)]),
+        "Todos": _shortened(
+            [f"{place}. {todo.label or todo.title} ({todo.reason})" for place, todo in enumerate(briefing.todos, 1)]
+        ),
         "Deadlines at risk": [risk.text for risk in briefing.risks],
         "Suggested order": [*(_step(step, day) for step in briefing.order), _offer(day, now)] if placed else [],
         "Meetings": [line for meeting in briefing.meetings for line in _meeting(meeting)],

@@ -62,7 +62,10 @@ def past_day(phrase: str, now: datetime) -> date:
         return day
     for back in (relativedelta(weeks=1), relativedelta(months=1), relativedelta(years=1)):
         earlier = day - back
-        if earlier <= now.date() and resolve_days(phrase, datetime.combine(earlier, time(), now.tzinfo)).first == earlier:
+        if (
+            earlier <= now.date()
+            and resolve_days(phrase, datetime.combine(earlier, time(), now.tzinfo)).first == earlier
+        ):
             return earlier
     raise InvalidArguments(f'"{phrase}" is still to come. Give a past day, such as "monday" or "last week".')
 

@@ -4,10 +4,10 @@ from datetime import date, datetime, time
 
 from reach_connectors.todos.estimates import format_estimate
 from reach_connectors.todos.markers import tag_key
-from reach_daemon.wire import days as wire
 from reach_connectors.todos.model import Todo
 from reach_daemon.toolbox.time_phrases import format_when
 from reach_daemon.toolbox.todos.due_periods import day_of
+from reach_daemon.wire import days as wire
 from reach_daemon.wire.base import Problem
 
 DETAIL_NAMES = {

@@ -6,12 +6,10 @@ from collections.abc import Sequence
 from datetime import datetime
 from typing import Any
 
-from pydantic import Field
-
 from reach_connectors.todos.model import Todo
 from reach_daemon.clock import Clock
 from reach_daemon.errors import Ambiguous, InvalidArguments
-from reach_daemon.gateway.tools.definition import Arguments, ToolOutput
+from reach_daemon.gateway.tools.definition import ToolOutput
 from reach_daemon.sources.todos import Todos
 from reach_daemon.toolbox.languages import vocabulary
 from reach_daemon.toolbox.time_phrases import format_when
@@ -30,7 +28,9 @@ async def list_todos(todos: Todos, clock: Clock, asked: ListTodos) -> ToolOutput
     summary, found = await asyncio.to_thread(_filtered, known, todos.names(), asked, clock.now())
     if len(found) > MOST_TODOS:
         summary += f" Only the first {MOST_TODOS:,} are listed."
-    listed = wire.Todos.model_validate({"todos": found[:MOST_TODOS], "problems": problems, "summary": summary}, from_attributes=True)
+    listed = wire.Todos.model_validate(
+        {"todos": found[:MOST_TODOS], "problems": problems, "summary": summary}, from_attributes=True
+    )
     return ToolOutput(summary + caveat(problems), listed, truncated=len(found) > MOST_TODOS)
 
 

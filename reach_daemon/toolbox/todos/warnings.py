@@ -39,7 +39,9 @@ def unsaved_warnings(todo: Todo, details: TodoDetails) -> list[str]:
             if missing := [tag for tag in value if not _has_tag(todo, tag)]:
                 warnings.append(f"{todo.source} cannot hold the tags {', '.join(missing)} here.")
         elif bool(getattr(todo, name)) != (value is not None):
-            warnings.append(f"{todo.source} cannot {'drop' if value is None else 'hold'} the {DETAIL_NAMES[name]} here.")
+            warnings.append(
+                f"{todo.source} cannot {'drop' if value is None else 'hold'} the {DETAIL_NAMES[name]} here."
+            )
     return warnings
 
 

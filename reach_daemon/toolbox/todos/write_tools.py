@@ -19,10 +19,21 @@ from reach_daemon.store.plans import Plan, check_size, combine
 from reach_daemon.toolbox.languages import vocabulary
 from reach_daemon.toolbox.time_phrases import format_when, resolve_due, resolve_repeat, resolve_when
 from reach_daemon.toolbox.todos.arguments import AddTodo, EditTodo, NameTodo, RescheduleTodo
-from reach_daemon.toolbox.todos.due_periods import is_past
-from reach_daemon.toolbox.todos.formatting import caveat, detail_words, listing_order, title_and_due, todo_label, todo_preview
+from reach_daemon.toolbox.todos.formatting import (
+    caveat,
+    detail_words,
+    listing_order,
+    title_and_due,
+    todo_label,
+    todo_preview,
+)
 from reach_daemon.toolbox.todos.selection import LABEL, items_to_change, parse_todo_reference, select
-from reach_daemon.toolbox.todos.warnings import order_warnings, past_due_warnings, side_effect_warnings, unsaved_warnings
+from reach_daemon.toolbox.todos.warnings import (
+    order_warnings,
+    past_due_warnings,
+    side_effect_warnings,
+    unsaved_warnings,
+)
 from reach_daemon.wire import days as wire
 
 _KEY_VALUE = re.compile(r"(?<!\S)[a-z]+:(?!//)\S+")
@@ -67,9 +78,7 @@ class TodoPlanner:
         deadline, priority = _deadline(arguments.due or "", now), _priority(arguments.priority)
         holder = await self.todos.for_new(arguments.list)
         details = arguments.details(now)
-        change = await holder.add(
-            title, deadline.due, now, priority or NO_PRIORITY, deadline.rule, details
-        )
+        change = await holder.add(title, deadline.due, now, priority or NO_PRIORITY, deadline.rule, details)
         assert change.result
         key = _name(change.result).casefold()
         twins = [todo for todo in (await self.todos.read())[0] if not todo.done and _name(todo).casefold() == key]
