@@ -81,7 +81,7 @@ async def test_cancels_one_occurrence_of_a_series(demo):
 
 async def test_adds_and_ticks_a_todo(demo):
     async with seated(demo) as seat:
-        await seat.type("NBuy stamps")
+        await seat.type("NBuy stamps today")
         await seat.press("enter")
         await seat.see("Approve this change?")
         await seat.press("a")

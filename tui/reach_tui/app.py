@@ -273,6 +273,11 @@ class ReachApp(BaseApp):
 
         self.run_in_background(undo(self, self.last_applied))
 
+    async def do_add_todo(self) -> None:
+        from reach_tui.capture.dialog import CaptureDialog
+
+        await self.push_screen(CaptureDialog())
+
     def do_sync(self) -> None:
         async def sync() -> None:
             if self.connection.hung:

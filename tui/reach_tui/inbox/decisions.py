@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from reach_daemon.errors import ReachError
-from reach_daemon.wire.calls import Proposal
+from reach_daemon.wire.calls import Proposal, Result
 from reach_tui.base_app import BaseApp
 from reach_tui.daemon_connection import run_in_thread
 from reach_tui.inbox.preview import status_label
@@ -12,7 +12,11 @@ from reach_tui.inbox.preview import status_label
 
 async def propose(app: BaseApp, tool: str, arguments: dict[str, Any]) -> Proposal | None:
     """Call a writing tool and return its pending proposal, or None if a standing rule approved it at once."""
-    result = await run_in_thread(app.connection.client.call, tool, arguments)
+    return pending(app, await run_in_thread(app.connection.client.call, tool, arguments))
+
+
+def pending(app: BaseApp, result: Result) -> Proposal | None:
+    """Return the proposal that a write's result holds, as `propose` does. Raises the result's error, if it has one."""
     if result.error:
         raise ReachError(result.error.message)
     proposal = Proposal.model_validate(result.data)

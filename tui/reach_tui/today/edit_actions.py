@@ -20,12 +20,6 @@ def add_event_form(app: BaseApp, day: date, slot: Slot | None) -> FormDialog:
     return _form(app, "New event", "add_event", fields, {"when": when})
 
 
-def add_todo_form(app: BaseApp, day: date) -> FormDialog:
-    due = "today" if day == app.connection.now().date() else str(day)
-    fields = [FormField("title"), FormField("due", required=False, initial=due)]
-    return _form(app, "New todo", "add_todo", fields, {"due": due})
-
-
 def move_event_form(app: BaseApp, event: Event) -> FormDialog:
     fields = [FormField("when")]
     if event.recurring:

@@ -196,11 +196,6 @@ class TodayView(View):
         slot = self._selected
         await self.app.push_screen(add_event_form(self.reach, self.day, slot if isinstance(slot, Slot) else None))
 
-    async def do_add_todo(self) -> None:
-        from reach_tui.today.edit_actions import add_todo_form
-
-        await self.app.push_screen(add_todo_form(self.reach, self.day))
-
     async def do_move_event(self) -> None:
         from reach_tui.today.edit_actions import move_event_form
 
