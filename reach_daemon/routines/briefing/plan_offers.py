@@ -11,6 +11,7 @@ from reach_daemon.gateway.tools.definition import Caller
 from reach_daemon.toolbox.planning.arrangement import Request, arrange, clash
 from reach_daemon.toolbox.planning.day_planner import MOST_DAYS, DayPlanner
 from reach_daemon.toolbox.planning.workload import DAY, Workload
+from reach_daemon.toolbox.todos.due_periods import day_of
 from reach_daemon.wire.calls import Proposal
 from reach_daemon.wire.days import Event, RankedTodo, Step
 
@@ -66,6 +67,7 @@ class PlanOffers:
             for todo in worked
             if load.minutes_left(todo, to) > sum(block.minutes for block in ahead if block.todo == todo)
         ]
+        due = [todo for todo in due if todo.due and day_of(todo.due) <= today]  # not those that are only scheduled
         late = [todo.id for todo in due if not todo.recurring and not todo.waiting]
         ids = list(dict.fromkeys([*unfinished, *late]))[:MOST_CARRIED]
         asker, once = replace(caller, reason="It is unfinished."), f"carry:{today}"
