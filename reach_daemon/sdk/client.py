@@ -5,13 +5,13 @@ from datetime import date
 from typing import Any, Self
 from urllib.parse import quote
 
-from reach_daemon.errors import InvalidArguments, from_code
+from reach_daemon.errors import InvalidArguments, NotFound, from_code
 from reach_daemon.paths import Home
 from reach_daemon.sdk.transport import PATIENCE_SECONDS, Transport
 from reach_daemon.wire.calls import Audit, PlannedDays, Proposal, Proposals, Result, Stats, ToolCheck, Tools, Verdict
 from reach_daemon.wire.capture import Kind, Reading
 from reach_daemon.wire.chat import Answer, Conversation, Conversations, Fact, Facts, Progress
-from reach_daemon.wire.days import Agenda, Briefing, FreeSlots, Hits, Note, Todos
+from reach_daemon.wire.days import Agenda, Briefing, Event, FreeSlots, Hits, Invitations, Note, Todos
 from reach_daemon.wire.meetings import Preparation, Waiting
 from reach_daemon.wire.runs import (
     Job,
@@ -116,12 +116,38 @@ class Client:
         """Fetch the result of a call that gave a `job_id`. `wait` waits for a running tool, never for an approval."""
         return Result.model_validate(self._send("GET", _path("calls", job_id), wait=wait, shaped=shaped))
 
-    def agenda(self, first: date | str = "today", last: date | str | None = None) -> Agenda:
-        """Return the events and conflicts from `first` to `last` inclusive. Each is a date or a phrase."""
-        return Agenda.model_validate(self._read("agenda", when=str(first), until=last and str(last)))
+    def agenda(self, first: date | str = "today", last: date | str | None = None, *, details: bool = False) -> Agenda:
+        """Return the events and conflicts from `first` to `last` inclusive. Each is a date or a phrase.
 
-    def free_slots(self, when: date | str = "today", minutes: int | None = None) -> FreeSlots:
-        return FreeSlots.model_validate(self._read("free_slots", when=str(when), minutes=minutes))
+        With `details`, descriptions are whole.
+        """
+        return Agenda.model_validate(
+            self._read("agenda", when=str(first), until=last and str(last), details=details or None)
+        )
+
+    def free_slots(
+        self,
+        when: date | str = "today",
+        minutes: int | None = None,
+        *,
+        people: list[str] | None = None,
+        zone: str | None = None,
+    ) -> FreeSlots:
+        """Find the time that is free for the person and for `people`, and give it in `zone`."""
+        return FreeSlots.model_validate(
+            self._read("free_slots", when=str(when), minutes=minutes, people=people, zone=zone)
+        )
+
+    def event(self, event_id: str) -> Event:
+        """Return one event by its id, with its whole description."""
+        events = Agenda.model_validate(self._read("find_event", event=event_id)).events
+        if not events or events[0].id != event_id:
+            raise NotFound("That event is no longer in the calendar.")
+        return events[0]
+
+    def invitations(self) -> Invitations:
+        """List the invitations that wait for an answer."""
+        return Invitations.model_validate(self._read("list_invitations"))
 
     def todos(self, due: str | None = None, **filters: str | list[str] | None) -> Todos:
         """List the open todos. The filters are `search`, `tag`, `project`, `list` and `done_since`."""

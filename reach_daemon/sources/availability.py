@@ -59,10 +59,16 @@ def overlapping(occurrences: Iterable[Occurrence], start: datetime, end: datetim
 
 
 def gaps(
-    occurrences: Iterable[Occurrence], windows: Iterable[Interval], zone: tzinfo | None, shortest: timedelta
+    occurrences: Iterable[Occurrence],
+    windows: Iterable[Interval],
+    zone: tzinfo | None,
+    shortest: timedelta,
+    taken: Iterable[Interval] = (),
 ) -> list[Slot]:
-    """Return the parts of the windows that no busy event covers, and that last at least `shortest`."""
-    busy = sorted((instant(each.start, zone), instant(each.end, zone)) for each in occurrences if each.busy)
+    """Return the parts of the windows that no busy event or `taken` time covers, and that last at least `shortest`."""
+    busy = sorted(
+        [*taken, *((instant(each.start, zone), instant(each.end, zone)) for each in occurrences if each.busy)]
+    )
     found = []
     for opens, closes in windows:
         cursor, closes = instant(opens, zone), instant(closes, zone)
@@ -101,7 +107,12 @@ def free_blocks(
 
 
 def nearest_slots(
-    occurrences: Iterable[Occurrence], start: datetime, end: datetime, me: PersonSettings, now: datetime, count: int = 3
+    occurrences: Iterable[Occurrence],
+    start: datetime,
+    end: datetime,
+    me: PersonSettings,
+    now: datetime,
+    count: int | None = 3,
 ) -> list[Slot]:
     """Return the free slots in working hours that are nearest to `start` and as long as `start` to `end`.
 

@@ -174,7 +174,8 @@ class SyncedAccounts:
 
     def _viewer(self, username: str | None) -> Viewer:
         emails = [*self._settings.me.emails, *([username] if username and "@" in username else [])]
-        return Viewer(self._clock.zone, frozenset(email.strip().lower() for email in emails))
+        emails = [email.strip().lower() for email in emails]
+        return Viewer(self._clock.zone, frozenset(emails), next(iter(emails), ""))
 
     def _calendars(self) -> list[CalendarSnapshot]:
         return [calendar for account in self._accounts for calendar in account.calendars]

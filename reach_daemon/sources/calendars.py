@@ -2,15 +2,17 @@
 
 import asyncio
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 from datetime import date, datetime
 
 from reach_connectors.calendars.editing import block_edits, event_edits
 from reach_connectors.calendars.ical.block_marks import BlockMark
 from reach_connectors.calendars.ical.datetimes import epoch_seconds
-from reach_connectors.calendars.model import Occurrence, Revision, Scope
+from reach_connectors.calendars.model import Occurrence, Participant, Revision, Scope
 from reach_connectors.calendars.snapshot import CalendarSnapshot
+from reach_connectors.calendars.storage import BusyTimes, Scheduling
+from reach_connectors.errors import ConnectorError
 from reach_connectors.patches import Patch
 from reach_daemon.errors import NotAllowed, NotFound, ReachError, Unavailable
 from reach_daemon.sources.calendar_sync import SyncedAccounts
@@ -46,10 +48,10 @@ class CalendarChange:
 class Calendars(SyncedAccounts):
     """Reads events from all accounts, and plans changes as patches without writing them."""
 
-    async def between(self, start: datetime, end: datetime) -> EventSpan:
-        """Return the occurrences of all calendars that overlap a stretch of time."""
+    async def between(self, start: datetime, end: datetime, *, unanswered: bool = False) -> EventSpan:
+        """Return the occurrences that overlap a stretch of time: all, or only the unanswered invitations."""
         await self._refresh_for_read()
-        return await asyncio.to_thread(self._span, start, end)
+        return await asyncio.to_thread(self._span, start, end, unanswered)
 
     async def find(self, id: str) -> Occurrence | None:
         """Return the occurrence with this id, or None."""
@@ -62,6 +64,10 @@ class Calendars(SyncedAccounts):
         calendar = next((each for each in self._calendars() if each.name == occurrence.calendar), None)
         return await asyncio.to_thread(calendar.description, occurrence) if calendar else occurrence.description
 
+    async def with_descriptions(self, occurrences: Iterable[Occurrence]) -> list[Occurrence]:
+        """Return the occurrences with their whole descriptions."""
+        return [replace(each, description=await self.description(each)) for each in occurrences]
+
     @staticmethod
     def is_id(text: str) -> bool:
         """Whether a text has the form of an occurrence's id."""
@@ -71,6 +77,39 @@ class Calendars(SyncedAccounts):
         """Return the title of every event."""
         await self._refresh_for_read()
         return await asyncio.to_thread(lambda: {title for each in self._calendars() for title in each.titles})
+
+    async def people(self) -> list[Participant]:
+        """Return the other people in the events of about the last year and later, once for each name that they have."""
+        await self._refresh_for_read()
+        found = await asyncio.to_thread(
+            lambda: {(p.address, p.name) for each in self._calendars() for p in each.people}
+        )
+        named = {address for address, name in found if name}
+        return [Participant(address, name) for address, name in sorted(found) if name or address not in named]
+
+    def is_me(self, address: str) -> bool:
+        return any(address in each.viewer.emails for each in self._calendars())
+
+    def scheduling(self, calendar: str) -> Scheduling:
+        """Return what becomes of the invitations and answers that are written to a calendar."""
+        found = (each.collection.scheduling for each in self._calendars() if each.name == calendar)
+        return next(found, Scheduling("unknown"))
+
+    async def free_busy(self, people: Sequence[str], start: datetime, end: datetime) -> tuple[BusyTimes, str]:
+        """Ask the servers in turn when people are busy. Return their answers, and why anyone is missing from them."""
+        await self._refresh_for_read()
+        found: dict[str, Sequence[tuple[datetime, datetime]]] = {}
+        reasons = []
+        for account in self._accounts:
+            if not (missing := [each for each in people if each not in found]):
+                break
+            try:
+                if (answer := await account.free_busy(missing, start, end)) is not None:
+                    found |= {address: answer[address] for address in missing if address in answer}
+                    reasons.append(f"The server of {account.name} does not give it.")
+            except ConnectorError as error:
+                reasons.append(self._secrets.redact(f"{account.name}: {error}"))
+        return found, " ".join(reasons) or "No calendar server of yours offers other people's free time."
 
     async def planned(self, change: CalendarChange, start: datetime, end: datetime) -> list[Occurrence]:
         """The occurrences that the first item of a change would have once it is written."""
@@ -88,12 +127,13 @@ class Calendars(SyncedAccounts):
         location: str = "",
         calendar: str | None = None,
         rule: str = "",
+        guests: tuple[Participant, ...] = (),
     ) -> CalendarChange:
         """Plan a new event in the named calendar or the default one. `rule` is an RRULE if it repeats."""
         await self._refresh_for_read()
         target = self._target(calendar or self._settings.defaults.calendar)
         patches = await asyncio.to_thread(
-            event_edits.plan_add, target, title, start, end, location, self._clock.now(), rule
+            event_edits.plan_add, target, title, start, end, location, self._clock.now(), rule, guests
         )
         return CalendarChange(target.name, patches)
 
@@ -136,11 +176,11 @@ class Calendars(SyncedAccounts):
             calendar.name, await asyncio.to_thread(event_edits.plan_occurrence_changes, calendar, changes)
         )
 
-    def _span(self, start: datetime, end: datetime) -> EventSpan:
+    def _span(self, start: datetime, end: datetime, unanswered: bool) -> EventSpan:
         zone = self._clock.zone
         occurrences, problems = [], [problem for account in self._accounts for problem in account.problems()]
         for calendar in self._calendars():
-            found, faults = calendar.between(start, end)
+            found, faults = calendar.between(start, end, unanswered=unanswered)
             occurrences += found
             problems += faults
         occurrences.sort(

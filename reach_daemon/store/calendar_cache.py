@@ -3,8 +3,9 @@
 import json
 import logging
 import sqlite3
+from dataclasses import asdict
 
-from reach_connectors.calendars.storage import Collection, Collections, Resource
+from reach_connectors.calendars.storage import Collection, Collections, Resource, Scheduling
 from reach_daemon.store.database import Database
 
 log = logging.getLogger(__name__)
@@ -55,6 +56,7 @@ class CalendarCache:
             (self._key, row["address"]),
         )
         resources = {href: Resource(etag, text) for href, etag, text in rows}
+        scheduling = json.loads(row["scheduling"])
         return Collection(
             row["address"],
             row["title"],
@@ -65,15 +67,17 @@ class CalendarCache:
             withheld=frozenset(json.loads(row["withheld"])),
             default=bool(row["is_default"]),
             busy=bool(row["busy"]),
+            scheduling=Scheduling(**scheduling | {"addresses": tuple(scheduling.get("addresses", ()))}),
         )
 
     async def _save(self, collection: Collection) -> None:
         place = (self._key, collection.address)
         old = self._saved.get(collection.address, Collection("")).resources
         await self._database.execute(
-            "INSERT INTO calendar_collections VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET"
+            "INSERT INTO calendar_collections VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET"
             " title = excluded.title, kinds = excluded.kinds, writable = excluded.writable, token = excluded.token,"
-            " is_default = excluded.is_default, busy = excluded.busy, withheld = excluded.withheld",
+            " is_default = excluded.is_default, busy = excluded.busy, withheld = excluded.withheld,"
+            " scheduling = excluded.scheduling",
             (
                 *place,
                 collection.title,
@@ -83,6 +87,7 @@ class CalendarCache:
                 collection.default,
                 collection.busy,
                 json.dumps(sorted(collection.withheld)),
+                json.dumps(asdict(collection.scheduling)),
             ),
         )
         await self._database.execute_many(

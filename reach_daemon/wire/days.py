@@ -6,6 +6,12 @@ from typing import Literal
 from reach_daemon.wire.base import Instant, Moment, Problem, Shape
 
 Answer = Literal["needs-action", "accepted", "tentative", "declined"]
+ANSWER_WORDS: dict[Answer, str] = {
+    "needs-action": "not answered",
+    "accepted": "accepted",
+    "tentative": "maybe",
+    "declined": "declined",
+}
 
 
 class Participant(Shape):
@@ -37,7 +43,7 @@ class Event(Shape):
     declined: bool = False
     writable: bool = True
     description: str = ""
-    """Only the beginning of the event's description."""
+    """The beginning of the event's description, or all of it if details were asked for."""
     names: list[str] = []
     """The names of those attendees whose names are given."""
     link: str = ""
@@ -53,6 +59,25 @@ class Event(Shape):
     """For a block that Reach planned, the id of its todo. A block is no meeting."""
     pinned: bool = False
     """True for a block that the person has pinned, moved or resized, which planning leaves where it is."""
+
+    @property
+    def answer_note(self) -> str:
+        """The person's answer in words, unless they have accepted or it is no invitation."""
+        return ANSWER_WORDS[self.response] if self.response and self.response != "accepted" else ""
+
+    @property
+    def people_note(self) -> str:
+        """Who organises it and who has answered what, or "" if nobody else takes part."""
+        if not self.attendees:
+            return ""
+        host = self.organizer
+        parts = [f"Organised by {'you' if self.own else host.label}."] if host else []
+        guests = [each for each in self.participants if not host or each.address != host.address]
+        for answer, word in sorted(ANSWER_WORDS.items()):
+            names = ["you" if each.me else each.label for each in guests if each.answer == answer]
+            more = f" and {len(names) - 10} more" if len(names) > 10 else ""
+            parts += [f"{word.capitalize()}: {', '.join(names[:10])}{more}."] if names else []
+        return " ".join(parts)
 
 
 class Conflict(Shape):
@@ -71,6 +96,13 @@ class Invitation(Shape):
     """One line that says what it is, who asks, and what it clashes with."""
 
 
+class Invitations(Shape):
+    invitations: list[Invitation] = []
+    more: int = 0
+    """How many later ones are not listed."""
+    problems: list[Problem] = []
+
+
 class Agenda(Shape):
     events: list[Event] = []
     conflicts: list[Conflict] = []
@@ -87,6 +119,14 @@ class Slot(Shape):
 class FreeSlots(Shape):
     slots: list[Slot] = []
     problems: list[Problem] = []
+    people: list[str] = []
+    """The addresses of the others for whom the slots are free too."""
+    unseen: list[str] = []
+    """The addresses of those whose time could not be seen. The slots say nothing about them."""
+    caveat: str = ""
+    """Says whose time could not be seen, and why."""
+    text: str = ""
+    """The slots as lines to paste into a message."""
 
 
 class Todo(Shape):

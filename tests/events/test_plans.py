@@ -75,7 +75,8 @@ async def test_different_events_that_match_are_a_question(app):
     result = await refusal(app, "cancel_event", event="design review")
     assert (result.error.code, len(result.data["candidates"])) == ("ambiguous", 2)
     chosen = await propose(app, "cancel_event", event=result.data["candidates"][0]["id"])
-    assert chosen.warnings == ["Its attendees may be e-mailed: ada@example.org."]
+    [warning] = chosen.warnings
+    assert warning.startswith("Nobody is told: work is a local calendar, which delivers nothing. Tell ada@example.org")
 
 
 async def test_moving_a_series_warns_of_it_and_of_later_clashes(app):

@@ -76,6 +76,7 @@ async def test_a_result_is_told_whole_and_nothing_twice(app):
         "- 15:00–16:00 Dentist",
     ]
     assert (await told("find_event", format_find_event, event="design review"))[1:] == [
+        "Organised by you. Not answered: ada@example.org.",
         "Also:",
         "- Friday 12 March 2027, 11:00–12:00: Design review: search",
     ]

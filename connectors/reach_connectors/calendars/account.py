@@ -5,11 +5,11 @@ import logging
 import math
 import threading
 import time
-from collections.abc import Awaitable, Callable, Iterator
+from collections.abc import Awaitable, Callable, Iterator, Sequence
 from concurrent.futures import Future
 from contextlib import contextmanager
 from contextvars import ContextVar
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import cached_property
 from typing import Protocol, TypeVar
@@ -17,7 +17,7 @@ from typing import Protocol, TypeVar
 from reach_connectors.calendars.local.vdir_watch import VdirWatcher
 from reach_connectors.calendars.parsed_items import Viewer
 from reach_connectors.calendars.snapshot import CalendarSnapshot
-from reach_connectors.calendars.storage import Collection, Collections, Storage
+from reach_connectors.calendars.storage import BusyTimes, Collection, Collections, FreeBusyServer, Storage
 from reach_connectors.errors import ConnectorError, Problem, Unreachable
 
 READ_WAIT_SECONDS = 2.0
@@ -166,6 +166,17 @@ class CalendarAccount:
         if changed:
             await self._changed(self)
 
+    async def free_busy(self, people: Sequence[str], start: datetime, end: datetime) -> BusyTimes | None:
+        """Ask the server when people are busy. Return None if it has no such service. Raises `ConnectorError`."""
+        scheduling = next((each.scheduling for each in self._collections.values() if each.scheduling.outbox), None)
+        if scheduling is None:
+            return None
+        async with self._turn:
+            storage = await in_daemon_thread(lambda: self._storage)
+            if not isinstance(storage, FreeBusyServer):
+                return None
+            return await in_daemon_thread(lambda: storage.free_busy(scheduling, people, start, end))
+
     async def close(self) -> None:
         if self._pull:
             self._pull.cancel()
@@ -232,7 +243,9 @@ class CalendarAccount:
                 calendars.append(old)
             else:
                 busy = collection.busy if self._busy is None else self._busy
-                calendars.append(CalendarSnapshot(name, self.source, collection, self._viewer, busy).read(old))
+                viewer = replace(self._viewer, emails=self._viewer.emails.union(collection.scheduling.addresses))
+                reusable = old if old and old.viewer == viewer else None
+                calendars.append(CalendarSnapshot(name, self.source, collection, viewer, busy).read(reusable))
         return calendars
 
     def _overdue(self) -> bool:

@@ -22,6 +22,8 @@ class Participant:
     role: Role = "required"
     me: bool = False
     """True for the person whose calendar it is."""
+    by_server: bool = True
+    """False if the event asks the server not to send them anything (SCHEDULE-AGENT)."""
 
     @property
     def label(self) -> str:
@@ -107,3 +109,7 @@ class Revision:
     location: str | None = None
     regular: datetime | None = None
     """For an occurrence that was moved on its own: the new value of its usual time, which the others follow."""
+    answer: Answer | None = None
+    invite: tuple[Participant, ...] = ()
+    uninvite: tuple[str, ...] = ()
+    """Addresses."""

@@ -32,6 +32,8 @@ class Viewer:
     zone: ZoneInfo
     emails: frozenset[str] = frozenset()
     """In lower case."""
+    sender: str = ""
+    """The address from which the person prefers to invite."""
 
 
 @dataclass(frozen=True, slots=True)

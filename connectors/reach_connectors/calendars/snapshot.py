@@ -9,7 +9,7 @@ from functools import cached_property
 from reach_connectors.calendars.ical.components import Component
 from reach_connectors.calendars.ical.datetimes import epoch_seconds, to_viewer_time
 from reach_connectors.calendars.ical_document import EMPTY, ICalDocument
-from reach_connectors.calendars.model import Occurrence
+from reach_connectors.calendars.model import Occurrence, Participant
 from reach_connectors.calendars.parsed_items import (
     DESCRIPTION_CHARACTERS,
     CalendarItem,
@@ -63,6 +63,12 @@ class CalendarSnapshot:
             and all(old[href].text == each.text and old[href].fault == each.fault for href, each in new.items())
         )
 
+    @property
+    def own_address(self) -> str:
+        """The address from which the person invites here, which is one that the server knows if it names any."""
+        known = self.collection.scheduling.addresses
+        return known[0] if known and self.viewer.sender not in known else self.viewer.sender
+
     def takes(self, kind: str) -> bool:
         """Return whether a new item of this kind (VEVENT or VTODO) can be written to the calendar."""
         return self.collection.writable and kind in self.collection.kinds
@@ -83,19 +89,27 @@ class CalendarSnapshot:
             messages[MOST_PROBLEMS:] = [f"{len(messages) - MOST_PROBLEMS} more items cannot be read."]
         return [Problem(self.name, message) for message in messages]
 
-    def between(self, start: datetime, end: datetime) -> tuple[list[Occurrence], list[Problem]]:
-        """Return the event occurrences that overlap a range of time, and the problems in reading the events."""
+    def between(
+        self, start: datetime, end: datetime, *, unanswered: bool = False
+    ) -> tuple[list[Occurrence], list[Problem]]:
+        """Return the event occurrences that overlap a range of time, and the problems in reading the events.
+
+        With `unanswered`, only invitations that wait for an answer are returned.
+        """
         first, last = epoch_seconds(start), epoch_seconds(end)
         found: dict[tuple[object, ...], Occurrence] = {}
         faults = []
         for href, item in self._events_near(first, last):
+            if unanswered and all(each.attendance.response != "needs-action" for each in item.details):
+                continue
             try:
                 instances = item.series.between(first, last, self.viewer.zone) if item.series else []
                 for each in self._occurrences(item, instances):
                     found[each.id, each.start, each.title] = each  # a sync tool's copy of a file shows once
             except PARSE_ERRORS as error:
                 faults.append(unreadable_item_message(item.uid, item.kind, href, error))
-        return list(found.values()), self.problems("VEVENT", faults)
+        wanted = [each for each in found.values() if not unanswered or each.response == "needs-action"]
+        return wanted, self.problems("VEVENT", faults)
 
     def find(self, id: str) -> Occurrence | None:
         """Return the event occurrence that has this id, or None."""
@@ -204,6 +218,13 @@ class CalendarSnapshot:
         """The blocks that Reach has planned for todos, apart from those of long ago."""
         marked = (item for _, item in self._events if isinstance(item, CalendarItem) and item.details[0].mark)
         return [found for item in marked if (found := self.find(self.id_of(item.uid))) and found.mark]
+
+    @cached_property
+    def people(self) -> frozenset[Participant]:
+        """The other people in its events, apart from the events of long ago."""
+        parts = (part for _, item in self._events if isinstance(item, CalendarItem) for part in item.details)
+        found = (each for part in parts for each in (part.attendance.organizer, *part.attendance.participants))
+        return frozenset(each for each in found if each and not each.me and "@" in each.address)
 
     @cached_property
     def titles(self) -> frozenset[str]:

@@ -5,9 +5,10 @@ text under an href, with an etag that changes when the text does. A resource hol
 """
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Protocol, runtime_checkable
+from datetime import datetime
+from typing import Literal, Protocol, runtime_checkable
 
 from reach_connectors.encoding import Encoding, decode_with_encoding
 
@@ -26,6 +27,18 @@ class Resource:
     text: str
     fault: str = ""
     """Why there is no text."""
+
+
+@dataclass(frozen=True)
+class Scheduling:
+    """What becomes of the invitations and answers that are written to a calendar (RFC 6638)."""
+
+    delivery: Literal["local", "none", "server", "unknown"] = "local"
+    """Only "server" delivers them. "none" is a server that does not, and "unknown" one that does not say."""
+    addresses: tuple[str, ...] = ()
+    """The e-mail addresses by which the server knows the person."""
+    outbox: str = ""
+    """The URL that answers free/busy requests."""
 
 
 @dataclass(frozen=True)
@@ -49,10 +62,13 @@ class Collection:
     """Whether the server prefers it for new items."""
     busy: bool = True
     """False if the server says that its events take up no time."""
+    scheduling: Scheduling = Scheduling()
 
 
 Collections = Mapping[str, Collection]
 """By address."""
+BusyTimes = Mapping[str, Sequence[tuple[datetime, datetime]]]
+"""By e-mail address. Someone whose time is not known has no entry."""
 
 
 class Storage(Protocol):
@@ -71,6 +87,14 @@ class SharedFiles(Protocol):
 
     def wait_until_quiet(self, address: str, href: str) -> None:
         """Block until nobody is saving a resource, or raise `Unreachable`."""
+
+
+@runtime_checkable
+class FreeBusyServer(Protocol):
+    """A storage that may know when other people are busy."""
+
+    def free_busy(self, scheduling: Scheduling, people: Sequence[str], start: datetime, end: datetime) -> BusyTimes:
+        """Ask for the busy times of people, by e-mail address. Raises `ConnectorError`."""
 
 
 def decode_ical(data: bytes) -> tuple[str, Encoding]:

@@ -1,4 +1,4 @@
-"""Proposes a move for each conflict and a todo for each action item, and none of them twice."""
+"""Proposes a fix for each conflict and a todo for each action item, and none of them twice."""
 
 import asyncio
 from dataclasses import replace
@@ -9,12 +9,13 @@ from reach_daemon.clock import Clock
 from reach_daemon.config.settings import PersonSettings
 from reach_daemon.gateway.pipeline import Gateway
 from reach_daemon.gateway.tools.definition import Caller
-from reach_daemon.sources.availability import SEARCH_DAYS, instant, nearest_slots
+from reach_daemon.routines.briefing.clash_fixes import ClashFixer
+from reach_daemon.sources.availability import SEARCH_DAYS, instant
 from reach_daemon.sources.combined import Sources
 from reach_daemon.store.proposals import ProposalStore
 from reach_daemon.toolbox.notes.action_items import new_tasks, task_words
-from reach_daemon.wire.calls import Proposal
-from reach_daemon.wire.days import Conflict, Event, Meeting, Slot
+from reach_daemon.wire.calls import Change, Proposal
+from reach_daemon.wire.days import Conflict, Event, Meeting
 
 BRIEFING, CONFLICT_WATCH = "briefing", "conflict-watch"
 MOST_AT_ONCE = 50
@@ -37,13 +38,13 @@ class FixProposer:
         ]
 
     async def for_conflicts(self, conflicts: list[Conflict], caller: Caller) -> list[Proposal]:
-        """Propose moving one event of each conflict that is still ahead, and return the new proposals."""
+        """Propose a fix for each conflict that is still ahead, and return the new proposals."""
         now = self._clock.now()
         ahead = [each for each in conflicts if all(self._time(event.end) > now for event in each.events)]
         waiting = [record.to_proposal() for record in await self._proposals.open_event_changes()] if ahead else []
         made: list[Proposal] = []
         for conflict in ahead:
-            if len(made) < MOST_AT_ONCE and (proposal := await self._move(conflict, [*waiting, *made], caller)):
+            if len(made) < MOST_AT_ONCE and (proposal := await self._fix(conflict, [*waiting, *made], caller)):
                 made.append(proposal)
         return made
 
@@ -62,41 +63,49 @@ class FixProposer:
             once = f"todo:{task.day}:{sorted(task_words(item.text))}"
             await self._gateway.call("add_todo", arguments, asker, once=once)
 
-    async def _move(self, conflict: Conflict, waiting: list[Proposal], caller: Caller) -> Proposal | None:
-        stays, moves = sorted(conflict.events, key=lambda event: (not event.all_day, self._movability(event)))
-        key = f"move:{moves.id}:{self._time(moves.start).timestamp():.0f}"
-        changes = [change for proposal in waiting for change in proposal.changes]
-        leaving = {
-            each.event_before.id
-            for each in changes
-            if each.event_before and (each.event_after is None or each.event_after.start != each.event_before.start)
-        }
-        if not moves.writable or leaving & {stays.id, moves.id} or await self._proposals.with_key(key):
-            return None
-        slot = await self._nearest_slot(moves, [each.event_after for each in changes if each.event_after])
-        if slot is None:
-            return None
-        asker = replace(caller, reason=f'It clashes with "{stays.title}", and is the easier of the two to move.')
-        result = await self._gateway.call(
-            "move_event", {"event": moves.id, "when": slot.start.isoformat()}, asker, once=key
-        )
-        return Proposal.model_validate(result.data) if result.proposal_id else None
+    async def _fix(self, conflict: Conflict, waiting: list[Proposal], caller: Caller) -> Proposal | None:
+        """Propose the fix of the event that gives way most readily and can, unless one was proposed before.
 
-    async def _nearest_slot(self, event: Event, promised: list[Event]) -> Slot | None:
-        """Find the free slot nearest to an event that no open proposal would take.
-
-        If a calendar cannot be read, the plan of the move warns of that.
+        If a calendar cannot be read, the plan of a move warns of that.
         """
-        start, end, reach = self._time(event.start), self._time(event.end), timedelta(days=SEARCH_DAYS + 1)
-        span = await self._sources.calendars.between(start - reach, end + reach)
-        others = [each for each in span.occurrences if each.id != event.id]
-        others += [Occurrence(e.id, e.calendar, e.id, None, e.title, e.start, e.end, e.busy) for e in promised]
-        return next(iter(nearest_slots(others, start, end, self._me, self._clock.now(), count=1)), None)
-
-    def _movability(self, event: Event) -> tuple[bool, bool, bool, bool, timedelta, datetime]:
-        """A sort key that is higher for an event that is easier to move. Ties go to the shorter, then the later."""
-        start, end = self._time(event.start), self._time(event.end)
-        return event.writable, event.own, not event.attendees, not event.recurring, start - end, start
+        changes = [change for proposal in waiting for change in proposal.changes]
+        ids = {event.id for event in conflict.events}
+        if any(each.event_before and each.event_before.id in ids and _makes_room(each) for each in changes):
+            return None
+        start, reach = self._time(conflict.events[1].start), timedelta(days=SEARCH_DAYS + 2)
+        span = await self._sources.calendars.between(start - reach, start + reach)
+        pair = [each for each in span.occurrences if each.id in ids]
+        if len(pair) != 2 or _same_meeting(*pair):
+            return None
+        promised = [_occurrence(each.event_after) for each in changes if each.event_after]
+        fixer = ClashFixer([*span.occurrences, *promised], self._me, self._clock.now())
+        keys = {each.id: f"move:{each.id}:{self._time(each.start).timestamp():.0f}" for each in pair}
+        for event in fixer.readiest_first(pair):
+            if await self._proposals.with_key(keys[event.id]):
+                return None
+            if fix := fixer.fix(event):
+                stays = next(each for each in pair if each is not event)
+                asker = replace(caller, reason=f'It clashes with "{stays.title}", {fix.reason}.')
+                result = await self._gateway.call(fix.tool, fix.arguments, asker, once=keys[event.id])
+                return Proposal.model_validate(result.data) if result.proposal_id else None
+        return None
 
     def _time(self, moment: datetime | date) -> datetime:
         return instant(moment, self._clock.zone)
+
+
+def _makes_room(change: Change) -> bool:
+    """Whether a change removes, declines, moves or shortens its event."""
+    before, after = change.event_before, change.event_after
+    return not (before and after and after.busy and (after.start, after.end) == (before.start, before.end))
+
+
+def _same_meeting(one: Occurrence, other: Occurrence) -> bool:
+    """Whether two events are copies of one meeting, which declining or moving either would get wrong."""
+    return (one.start, one.end) == (other.start, other.end) and (one.uid == other.uid or one.title == other.title)
+
+
+def _occurrence(event: Event) -> Occurrence:
+    return Occurrence(
+        event.id, event.calendar, event.id, None, event.title, event.start, event.end, event.busy, series=event.series
+    )

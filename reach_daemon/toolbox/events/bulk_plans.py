@@ -6,7 +6,7 @@ from datetime import datetime
 from itertools import combinations
 from typing import Any
 
-from reach_connectors.calendars.model import Revision
+from reach_connectors.calendars.model import Participant, Revision
 from reach_connectors.patches import Patch
 from reach_daemon.errors import Ambiguous
 from reach_daemon.sources.calendars import Calendars
@@ -74,7 +74,16 @@ def _revision(plan: Plan) -> Revision | None:
     if before is None or after is None:
         return None
     title = None if after.title == before.title else after.title
-    return Revision(after.start, after.end, title, None if after.location == before.location else after.location)
+    was, now = ({each.address: each.name for each in event.participants if not each.me} for event in (before, after))
+    return Revision(
+        after.start,
+        after.end,
+        title,
+        None if after.location == before.location else after.location,
+        answer=None if after.response == before.response else after.response,
+        invite=tuple(Participant(address, name) for address, name in now.items() if address not in was),
+        uninvite=tuple(address for address in was if address not in now),
+    )
 
 
 def _new_overlaps(parts: list[PlannedEvent]) -> list[str]:

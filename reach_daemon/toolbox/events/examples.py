@@ -1,6 +1,7 @@
 """The example requests by which chat picks each calendar tool."""
 
 from reach_daemon.gateway.tools.definition import Usage
+from reach_daemon.toolbox.events.invitation_tools import format_invitations
 from reach_daemon.toolbox.events.result_text import format_agenda, format_find_event, format_free_slots
 
 AGENDA = Usage(
@@ -114,6 +115,11 @@ FREE_SLOTS = Usage(
     got a spare [half hour this afternoon](when)?
     could i squeeze in a chat [monday at 10](when)?
     would [tuesday 4pm](when) clash with anything
+    when are [Noor](people) and i both free [on thursday](when)
+    find [an hour next week](when) that works for [Bo and Ali](people)
+    is [kim@example.org](people) available [monday at 11](when)?
+    give me my open times [tomorrow](when) in [Tokyo time](zone)
+    我和[小张](people)[周四下午](when)什么时候都有空
     """,
 )
 
@@ -166,6 +172,9 @@ ADD_EVENT = Usage(
     i have to put [Bo's recital](title) on the calendar for [june 5](when)
     i'm away on [the 28th](when), block the whole day[](title=away)
     [后天中午](when)[和小张吃饭](title)
+    set up a [kickoff](title) [monday at 10](when) and invite [Noor and Bo](attendees)
+    send [kim@example.org](attendees) an invite for [a demo](title) [friday 2pm](when)
+    [周五下午三点](when)安排[方案讨论](title)，邀请[老李](attendees)
     """,
 )
 
@@ -259,5 +268,40 @@ EDIT_EVENT = Usage(
     [例会](event)的地点改成[三楼会议室](location)
     the [optician](event) has a new address, [9 Elm Street](location), please update the appointment
     rename [today's 4 o'clock](event) to [Offer call](title)
+    invite [Noor](attendees) to [the board meeting](event)
+    add [kim@example.org](attendees) as a guest to [friday's audit](event)
+    uninvite [Bo](remove_attendees) from [the kickoff](event)
+    take [Ali](remove_attendees) off the guest list of [tomorrow's sync](event)
+    邀请[小张](attendees)参加[例会](event)
+    """,
+)
+
+LIST_INVITATIONS = Usage(
+    tell=format_invitations,
+    examples="""
+    do i have any invitations
+    which invites haven't i answered yet?
+    show my pending meeting requests
+    has anyone invited me to anything
+    is anything waiting for my rsvp
+    有哪些邀请还没回复？
+    """,
+)
+
+ANSWER_INVITATION = Usage(
+    roles={"event": "event"},
+    examples="""
+    [accept](answer) [the board meeting](event)
+    [decline](answer) [thursday's audit](event)
+    say [maybe](answer) to [the launch party](event)
+    rsvp [yes](answer=accept) to [Noor's invitation](event)
+    [turn down](answer=decline) [the invite from Bo](event)
+    tell the organiser i [can't attend](answer=decline) [the sync on the 21st](event)
+    [tentatively](answer=maybe) accept [my 4pm](event)
+    [accept](answer) [the whole series of design clinics](event)
+    reply [no](answer=decline) to [all invitations on friday](event)
+    [接受](answer=accept)[周三的评审邀请](event)
+    [拒绝](answer=decline)[明天的例会](event)
+    [周五的聚餐](event)回复[待定](answer=maybe)
     """,
 )

@@ -13,7 +13,7 @@ from reach_daemon.toolbox.events.selection import EventFinder, one_per_event
 from reach_daemon.toolbox.languages import vocabulary
 from reach_daemon.toolbox.text_overlap import HAN
 from reach_daemon.toolbox.title_matching import best_matches
-from reach_daemon.wire.days import Agenda
+from reach_daemon.wire.days import Agenda, Event
 
 TO_COME = 3
 """How many occurrences of a series are given when the question has no end."""
@@ -33,7 +33,7 @@ class FindEventTool:
     async def find(self, asked: FindEvent) -> ToolOutput:
         periods = self.finder.periods(asked.on)
         if not periods and (known := await self.finder.calendars.find(asked.event)):
-            return ToolOutput(self._fact(known), Agenda(events=[to_event(known)]))
+            return ToolOutput(self._fact(known), Agenda(events=await self._shown([known])))
         results = await self.finder.search(asked.event, periods, AHEAD)
         lead = ""
         if (named := vocabulary.NAMED_CALENDAR.search(asked.event)) and not any(each.events for each in results):
@@ -47,9 +47,13 @@ class FindEventTool:
         span = results[0].span
         if span.problems and all(events for _, events in answers):
             summary += f" Events may be missing: {span.unread} could not be read in full."
-        shown = [to_event(each) for each in events[:MAX_LISTED]]
+        shown = await self._shown(events[:MAX_LISTED])
         agenda = Agenda(events=shown, problems=span.problems, complete=span.complete)
         return ToolOutput(summary, agenda, truncated=len(events) > MAX_LISTED)
+
+    async def _shown(self, events: list[Occurrence]) -> list[Event]:
+        """Convert events to the API's shape. The first has its whole description."""
+        return [to_event(each) for each in [*await self.finder.calendars.with_descriptions(events[:1]), *events[1:]]]
 
     async def _similar_name_hint(self, found: EventMatches) -> str:
         """A sentence on the next event with someone whose name is nearly the one asked for: Steven, for Steve."""

@@ -3,12 +3,19 @@
 from collections.abc import Sequence
 from datetime import date, datetime, timedelta
 
-from reach_connectors.calendars.model import Occurrence
+from reach_connectors.calendars.model import Answer, Occurrence, Participant
 from reach_daemon.toolbox.time_phrases import format_when
-from reach_daemon.wire.days import Event
+from reach_daemon.wire import days
+from reach_daemon.wire.days import ANSWER_WORDS, Event
 
 NAMED_GUESTS = 5
 NAMED_EVENTS = 4
+ANSWERING: dict[Answer, str] = {"accepted": "Accept", "declined": "Decline", "tentative": "Say maybe to"}
+ANSWERED: dict[Answer | None, str] = {
+    "needs-action": "You have not answered it.",
+    "tentative": "You said maybe.",
+    "declined": "You declined it.",
+}
 
 
 def one_line(text: str) -> str:
@@ -18,7 +25,10 @@ def one_line(text: str) -> str:
 def event_preview(event: Event) -> str:
     """Format an event for a proposal's preview. Line breaks in its text are removed, so they cannot forge a line."""
     place = [f"Place: {event.location}"] if event.location else []
-    lines = [event.title, format_when(event.start, event.end), *place, f"Calendar: {event.calendar}"]
+    guests = [with_address(each) for each in event.participants if not each.me]
+    people = [f"Attendees: {first_few(guests, 50)}"] if guests and event.own else []
+    people += [f"Your answer: {ANSWER_WORDS[event.response]}"] if event.response else []
+    lines = [event.title, format_when(event.start, event.end), *place, *people, f"Calendar: {event.calendar}"]
     return "\n".join(map(one_line, lines))
 
 
@@ -29,26 +39,26 @@ def describe_event(event: Event, *, over: bool) -> str:
         clauses.append(f"at {event.location}")
     if event.attendees:
         clauses.append(f"with {format_guests(event, 30)}")
-    declined = " You declined it." if event.declined else ""
-    return one_line(f"{', '.join(clauses)}.{declined}{f' Link: {event.link}' if event.link else ''}")
+    answer = ANSWERED.get(event.response, "")
+    return one_line(f"{', '.join(clauses)}. {answer}{f' Link: {event.link}' if event.link else ''}")
 
 
 def format_guests(event: Event, most: int = NAMED_GUESTS) -> str:
     """List an event's first few attendees: by name if every name is known, and otherwise by address."""
     people = event.names if len(event.names) == len(event.attendees) else event.attendees
-    return _first_few(people, most)
+    return first_few(people, most)
 
 
 def format_events(events: Sequence[Occurrence]) -> str:
     """List the first few events by title and start."""
-    return _first_few([f'"{each.title}" ({_briefly(each.start)})' for each in events], NAMED_EVENTS)
+    return first_few([f'"{each.title}" ({_briefly(each.start)})' for each in events], NAMED_EVENTS)
 
 
 def _briefly(start: datetime | date) -> str:
     return f"{start:%a %-d %b %H:%M}" if isinstance(start, datetime) else f"{start:%a %-d %b}"
 
 
-def _first_few(names: Sequence[str], most: int) -> str:
+def first_few(names: Sequence[str], most: int) -> str:
     return ", ".join(names[:most]) + (f" and {len(names) - most} more" if len(names) > most else "")
 
 
@@ -74,19 +84,16 @@ def series_warning(event: Event | None, after: Event | None, scope: str) -> str:
     """Return the warning that a change affects a series, or "" if it affects one occurrence."""
     if event is None or scope == "this":
         return ""
-    days = after.start.toordinal() - event.start.toordinal() if after else 0
+    ahead = after.start.toordinal() - event.start.toordinal() if after else 0
     shift = ""
-    if days:
-        unit = "days" if abs(days) > 1 else "day"
-        shift = f" Each one moves {abs(days)} {unit} {'later' if days > 0 else 'earlier'}."
+    if ahead:
+        unit = "days" if abs(ahead) > 1 else "day"
+        shift = f" Each one moves {abs(ahead)} {unit} {'later' if ahead > 0 else 'earlier'}."
     if scope == "all":
         return f"This changes the whole series, past occurrences included.{shift}"
     return f"This changes the series from {format_when(event.start)} on.{shift}"
 
 
-def guest_warning(event: Event) -> str:
-    """Return the warning that a change may e-mail the attendees, or "" if there are none."""
-    if not event.attendees:
-        return ""
-    organiser = "" if event.own else " Someone else organises it, so their copy stays as it is."
-    return f"Its attendees may be e-mailed: {_first_few(event.attendees, NAMED_GUESTS)}.{organiser}"
+def with_address(person: Participant | days.Participant) -> str:
+    """Name a person with their address, so that a wrong namesake shows."""
+    return one_line(f"{person.name} <{person.address}>") if person.name else person.address

@@ -1,25 +1,27 @@
 """Plans the change to one event, once the event and its time are known."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import date, datetime, timedelta
 from typing import Any
 
-from reach_connectors.calendars.model import Occurrence, Revision
+from reach_connectors.calendars.model import Answer, Occurrence, Participant, Revision
 from reach_daemon.clock import Clock
 from reach_daemon.config.settings import Settings
-from reach_daemon.errors import Ambiguous, InvalidArguments
+from reach_daemon.errors import Ambiguous, InvalidArguments, NotAllowed
 from reach_daemon.sources.availability import instant, to_event
 from reach_daemon.sources.calendars import CalendarChange, Calendars
 from reach_daemon.store.plans import Plan
-from reach_daemon.toolbox.events.conflicts import SERIES_AHEAD, ClashChecker, ClashReport
+from reach_daemon.toolbox.events.answers import ANSWER_ARGUMENTS, answer_target
+from reach_daemon.toolbox.events.change_preview import ChangePreview, time_alternative
+from reach_daemon.toolbox.events.conflicts import SERIES_AHEAD, ClashChecker
 from reach_daemon.toolbox.events.formatting import (
+    ANSWERING,
     absolute_when,
-    event_preview,
-    guest_warning,
     one_line,
     scoped_title,
-    series_warning,
 )
+from reach_daemon.toolbox.events.people import pin_people
 from reach_daemon.toolbox.events.relative_times import DEFAULT_LENGTH
 from reach_daemon.toolbox.events.selection import SelectedEvent
 from reach_daemon.toolbox.time_phrases import EventTime, format_when, resolve_when
@@ -43,6 +45,10 @@ class EventPlanner:
     settings: Settings
     clock: Clock
 
+    @property
+    def _preview(self) -> ChangePreview:
+        return ChangePreview(self.calendars, self.clashes, self.clock)
+
     async def add(
         self,
         title: str,
@@ -50,11 +56,12 @@ class EventPlanner:
         length: timedelta | None,
         repeat: ResolvedRepeat | None,
         arguments: dict[str, Any],
+        guests: tuple[Participant, ...] = (),
     ) -> Plan:
         """Plan a new event or series. `arguments` are the tool call's, from which a fresh plan can be made."""
         start, end = when.start, self._end(when, length)
         location, rule = arguments.get("location", ""), repeat.rule if repeat else ""
-        change = await self.calendars.new_event(title, start, end, location, arguments.get("calendar"), rule)
+        change = await self.calendars.new_event(title, start, end, location, arguments.get("calendar"), rule, guests)
         timed = isinstance(start, datetime)
         after = Event(
             id=change.patches[0].key,
@@ -66,6 +73,7 @@ class EventPlanner:
             calendar=change.calendar,
             location=location,
             recurring=bool(repeat),
+            attendees=[each.address for each in guests],
         )
         if repeat:
             plan = await self._add_series(change, after, repeat, arguments)
@@ -73,7 +81,7 @@ class EventPlanner:
             times = {"when": start.isoformat(), "minutes": (end - start) // MINUTE}
             pinned = {name: value for name, value in arguments.items() if name != "minutes"}
             pinned |= times if timed else {"when": absolute_when(start, end)}
-            plan = await self._plan(f'Add "{title}" on {format_when(start, end)}', change, None, after, pinned)
+            plan = await self._preview.plan(f'Add "{title}" on {format_when(start, end)}', change, None, after, pinned)
         return plan.model_copy(update={"warnings": [*plan.warnings, *await self._duplicate_warnings(after)]})
 
     async def move(self, member: SelectedEvent, when: EventTime, phrase: str) -> Plan:
@@ -84,11 +92,12 @@ class EventPlanner:
         if (start, end) == (before.start, before.end):
             raise InvalidArguments(f'"{before.title}" is already on {format_when(start, end)}.')
         regular = None if scope == "this" else self._regular(before, phrase)
+        self._check_split(member)
         change = await self.calendars.revise(before, Revision(start, end, regular=regular), scope)
         after = self._retimed(before, start, end)
         only_start = same_kind and when.end is None
         pinned = {"event": before.id, "when": absolute_when(start, None if only_start else end), "scope": scope}
-        plan = await self._plan(
+        plan = await self._preview.plan(
             f"Move {scoped_title(before, scope)} to {format_when(start, end)}", change, before, after, pinned
         )
         if regular:
@@ -98,13 +107,28 @@ class EventPlanner:
 
     async def cancel(self, member: SelectedEvent) -> Plan:
         before, scope = member.occurrence, member.scope
+        delivers = self.calendars.scheduling(before.calendar).delivery == "server"
+        part_of_invitation = before.recurring and scope != "all" and before.response and not before.own
+        if delivers and part_of_invitation and not before.declined:
+            # Cyrus does not pass an excluded date on to the organiser, but does pass on a declined occurrence.
+            plan = await self.answer(member, "declined")
+            warnings = ["Someone else organises it, so it stays in your calendar as declined.", *plan.warnings]
+            pinned = {name: value for name, value in plan.pinned.items() if name != "answer"}
+            return plan.model_copy(update={"pinned": pinned, "warnings": warnings, "alternatives": []})
+        self._check_split(member)
         change = await self.calendars.cancel(before, scope)
         day = "" if scope == "all" else f" on {format_when(before.start, before.end)}"
         pinned = {"event": before.id, "scope": scope}
-        return await self._plan(f"Cancel {scoped_title(before, scope, day)}", change, before, None, pinned)
+        return await self._preview.plan(f"Cancel {scoped_title(before, scope, day)}", change, before, None, pinned)
 
     async def edit(
-        self, member: SelectedEvent, title: str | None = None, location: str | None = None, minutes: int | None = None
+        self,
+        member: SelectedEvent,
+        title: str | None = None,
+        location: str | None = None,
+        minutes: int | None = None,
+        invite: tuple[Participant, ...] = (),
+        uninvite: tuple[Participant, ...] = (),
     ) -> Plan:
         before, scope = member.occurrence, member.scope
         given = {"title": title, "location": location, "minutes": minutes}
@@ -117,14 +141,55 @@ class EventPlanner:
             edits.append(f'set its place to "{location}"' if location else "remove its place")
         if end != before.end:
             edits.append(f"make it {format_duration(end - before.start)} long")
+        people = {"attendees": invite, "remove_attendees": uninvite}
+        edits += _guest_edits(before, invite, uninvite)
         if not edits:
-            raise InvalidArguments(f'That leaves "{before.title}" as it is. Give a new title, location or minutes.')
-        revision = Revision(end=None if end == before.end else end, title=title, location=location)
+            raise InvalidArguments(f'That leaves "{before.title}" as it is. Give a new title, place, length or guest.')
+        revision = Revision(
+            end=None if end == before.end else end,
+            title=title,
+            location=location,
+            invite=invite,
+            uninvite=tuple(each.address for each in uninvite),
+        )
+        self._check_split(member)
         change = await self.calendars.revise(before, revision, scope)
         texts = {name: value for name, value in pinned.items() if name != "minutes"}
         after = self._retimed(before, before.start, end).model_copy(update=texts)
         summary = f"Change {scoped_title(before, scope, f' on {format_when(before.start)}')}: {', '.join(edits)}"
-        return await self._plan(summary, change, before, after, pinned | {"event": before.id, "scope": scope})
+        named = {name: pin_people(each) for name, each in people.items() if each}
+        return await self._preview.plan(
+            summary, change, before, after, pinned | named | {"event": before.id, "scope": scope}
+        )
+
+    async def answer(self, member: SelectedEvent, answer: Answer) -> Plan:
+        """Plan the person's answer to one occurrence of an invitation, or to its whole series."""
+        member, coming = await answer_target(self.calendars, member, answer, self.clock.now())
+        before, scope = member.occurrence, member.scope
+        change = await self.calendars.revise(before, Revision(answer=answer), scope)
+        start = instant(before.start, self.clock.zone)
+        planned = await self.calendars.planned(change, start, start + SERIES_AHEAD)
+        after = to_event(next(each for each in planned if each.id == before.id))
+        repeats = [each for each in planned if each.busy and scope == "all"]
+        found = await replace(self.clashes, leaving=[(before, scope)], repeats=repeats).check(after, None, "this")
+        pinned = {"event": before.id, "answer": ANSWER_ARGUMENTS[answer], "scope": scope}
+        day = "" if scope == "all" else f" on {format_when(before.start, before.end)}"
+        summary = f"{ANSWERING[answer]} {scoped_title(before, scope, day)}"
+        plan = await self._preview.plan(summary, change, before, after, pinned, replace(found, free=[]))
+        if scope == "this" and any(each.response == "needs-action" for each in coming if each.id != before.id):
+            whole = Alternative(label="The whole series", arguments=pinned | {"scope": "all"})
+            warnings = ["This answers one occurrence. The rest of the series stays unanswered.", *plan.warnings]
+            return plan.model_copy(update={"warnings": warnings, "alternatives": [whole]})
+        if scope == "all" and answer != "declined" and any(each.declined for each in planned):
+            return plan.model_copy(update={"warnings": [*plan.warnings, "Days that you declined stay declined."]})
+        return plan
+
+    def _check_split(self, member: SelectedEvent) -> None:
+        """Refuse to split someone else's series on a server, which would pass neither half on."""
+        event = member.occurrence
+        delivers = self.calendars.scheduling(event.calendar).delivery == "server"
+        if delivers and member.scope == "following" and not event.own:
+            raise NotAllowed(f'Someone else organises "{event.title}", so change one occurrence or the whole series.')
 
     async def _add_series(
         self, change: CalendarChange, first: Event, repeat: ResolvedRepeat, pinned: dict[str, Any]
@@ -133,7 +198,7 @@ class EventPlanner:
         repeats = await self.calendars.planned(change, start, start + SERIES_AHEAD)
         planner = replace(self, clashes=replace(self.clashes, repeats=repeats))
         summary = f'Add "{first.title}" {repeat.words}, first on {format_when(first.start, first.end)}'
-        plan = await planner._plan(summary, change, None, first, pinned)
+        plan = await planner._preview.plan(summary, change, None, first, pinned)
         # A free slot for the first occurrence is no alternative to a series.
         return plan.model_copy(update={"after": f"{plan.after}\nRepeats: {repeat.words}", "alternatives": []})
 
@@ -144,14 +209,6 @@ class EventPlanner:
             each for each in span.occurrences if (stems(each.title) or each.title) == (stems(new.title) or new.title)
         ]
         return [one_line(f'"{each.title}" is already on {format_when(each.start, each.end)}.') for each in twins[:1]]
-
-    async def _subject(self, change: CalendarChange, before: Occurrence | None, after: Event | None, scope: str) -> str:
-        """The id that the event has once the change is written. A change to a series can give it a new one."""
-        if after is None or (before and scope == "this"):
-            return before.id if before and after else ""
-        start = instant(after.start, self.clock.zone)
-        planned = await self.calendars.planned(change, start, start + DAY)
-        return next((each.id for each in planned if each.start == after.start), "")
 
     def _regular(self, before: Occurrence, phrase: str) -> datetime | None:
         """For an occurrence that was moved before, what the phrase means from the time that its series gives it."""
@@ -190,68 +247,20 @@ class EventPlanner:
         free = [entry.name for entry in self.settings.calendars if not entry.busy]
         return not any(calendar == name or calendar.startswith(f"{name}/") for name in free)
 
-    async def _plan(
-        self,
-        summary: str,
-        change: CalendarChange,
-        before: Occurrence | None,
-        after: Event | None,
-        pinned: dict[str, Any],
-    ) -> Plan:
-        scope = pinned.get("scope", "this")
-        found = await self.clashes.check(after, before, scope) if after else ClashReport()
-        was = to_event(before) if before else None
-        guests = guest_warning(was) if was else ""
-        warnings = [*found.warnings, self._past_warning(was, after), series_warning(was, after, scope), guests]
-        return Plan(
-            summary=one_line(summary),
-            before=event_preview(was) if was else None,
-            after=event_preview(after) if after else None,
-            patches=change.patches,
-            target=change.calendar,
-            pinned=pinned,
-            level="sensitive" if found.clashes or found.unread else "write",
-            warnings=[one_line(warning) for warning in warnings if warning],
-            expires=None if scope == "all" else self._expiry(was, after),
-            beyond_undo="E-mail that was sent to the attendees cannot be recalled." if guests else "",
-            event_before=was,
-            event_after=after,
-            scope=scope,
-            subject=await self._subject(change, before, after, scope),
-            clashes=[each.id for each in found.clashes],
-            unchecked=[each.source for each in found.unread],
-            alternatives=[_alternative(pinned, slot.start, slot.end) for slot in found.free if "when" in pinned],
-        )
 
-    def _past_warning(self, before: Event | None, after: Event | None) -> str:
-        now = self.clock.now().replace(second=0, microsecond=0)
-        if after and (not before or before.start != after.start) and self._begins(after) < now:
-            return f"{format_when(after.start)} is in the past."
-        if before and instant(before.end, self.clock.zone) <= now:
-            return f'"{before.title}" is in the past.'
-        return ""
-
-    def _expiry(self, before: Event | None, after: Event | None) -> datetime | None:
-        """Return when the proposal expires: at the new time, or at the event's present end. Past times set no limit."""
-        now, zone = self.clock.now(), self.clock.zone
-        limits = [instant(before.end, zone)] if before else []
-        if after and (not before or before.start != after.start):
-            limits.append(self._begins(after) if self._begins(after) > now else instant(after.end, zone))
-        return min((limit for limit in limits if limit > now), default=None)
-
-    def _begins(self, event: Event) -> datetime:
-        """When it is too late for an event: its start, or the end of an all-day one."""
-        return instant(event.end if event.all_day else event.start, self.clock.zone)
+def _guest_edits(event: Occurrence, invite: Sequence[Participant], uninvite: Sequence[Participant]) -> list[str]:
+    """Put into words what inviting and uninviting these people changes."""
+    if (invite or uninvite) and not event.own:
+        raise NotAllowed(f'Someone else organises "{event.title}", and only they can change who is invited.')
+    if both := [each.label for each in invite if each.address in pin_people(uninvite)]:
+        raise InvalidArguments(f"{both[0]} is named both to invite and to remove.")
+    new = ", ".join(each.label for each in invite if each.address not in event.attendees)
+    gone = ", ".join(each.label for each in uninvite if each.address in event.attendees)
+    return [f"{verb} {people}" for verb, people in (("invite", new), ("uninvite", gone)) if people]
 
 
 def _length(start: Moment, end: Moment) -> timedelta:
     return end - start
-
-
-def _alternative(pinned: dict[str, Any], start: Moment, end: Moment) -> Alternative:
-    gives_length = " " in pinned["when"]
-    arguments = pinned | {"when": absolute_when(start, end if gives_length else None)}
-    return Alternative(label=format_when(start, end), arguments=arguments)
 
 
 def _with_same_week_alternative(plan: Plan, other: Moment, length: timedelta) -> Plan:
@@ -260,5 +269,5 @@ def _with_same_week_alternative(plan: Plan, other: Moment, length: timedelta) ->
     A bare weekday counts from today.
     """
     warning = f"That leaves the event's own week, where that day is {format_when(other)}."
-    alternatives = [_alternative(plan.pinned, other, other + length), *plan.alternatives]
+    alternatives = [time_alternative(plan.pinned, other, other + length), *plan.alternatives]
     return plan.model_copy(update={"warnings": [*plan.warnings, warning], "alternatives": alternatives})

@@ -6,10 +6,11 @@ from itertools import groupby
 from typing import Any
 
 from reach_daemon.toolbox.events.formatting import describe_event, format_guests, one_line
-from reach_daemon.toolbox.events.read_tools import NAMED
+from reach_daemon.toolbox.events.free_time import NAMED
 from reach_daemon.wire.days import Agenda, Event, FreeSlots
 from reach_schedules.phrases import format_duration, format_when
 
+LONGEST_NOTES = 600
 FEW = 3
 """Up to this many events are told with their length, description and link."""
 
@@ -37,7 +38,11 @@ def format_find_event(summary: str, data: dict[str, Any]) -> str:
         for each in events
         if describe_event(each, over=False) in summary or describe_event(each, over=True) in summary
     ]
-    notes = [f"Notes: {one_line(each.description)}" for each in told[:1] if each.description not in ("", each.link)]
+    notes = [one_line(each.people_note) for each in told[:1] if each.people_note]
+    texts = [each.description for each in told[:1] if each.description not in ("", each.link)]
+    notes += [
+        f"Notes: {one_line(text)[:LONGEST_NOTES]}{'…' if len(one_line(text)) > LONGEST_NOTES else ''}" for text in texts
+    ]
     rest = [each for each in events if each not in told]
     others = [f"- {format_when(each.start, each.end)}: {_event(each, detailed=False)}" for each in rest]
     return "\n".join([summary, *notes, *(["Also:", *dict.fromkeys(others)] if others else [])])
@@ -81,7 +86,7 @@ def _event(event: Event, *, detailed: bool) -> str:
     facts = [
         event.location,
         f"with {format_guests(event)}" if event.attendees else "",
-        "declined" if event.declined else "",
+        event.answer_note,
     ]
     if detailed:
         facts += [event.description, "" if event.link in f"{event.description} {event.location}" else event.link]

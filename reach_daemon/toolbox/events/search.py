@@ -49,7 +49,12 @@ class EventMatches:
 
 
 async def search_events(
-    calendars: Calendars, now: datetime, reference: EventReference, periods: Sequence[EventPeriod], behind: timedelta
+    calendars: Calendars,
+    now: datetime,
+    reference: EventReference,
+    periods: Sequence[EventPeriod],
+    behind: timedelta,
+    among: Callable[[Occurrence], bool] | None = None,
 ) -> EventMatches:
     """Find the events that fit a reference within `periods`. With no day, search `behind` back and a year ahead."""
     periods = _periods(reference, periods, now)
@@ -62,6 +67,8 @@ async def search_events(
         behind = timedelta()
     start = max(starts, default=now - (AHEAD if looks_back else behind))
     span = await calendars.between(start, min(ends, default=max(start, now) + AHEAD))
+    if among:
+        span = replace(span, occurrences=list(filter(among, span.occurrences)))
     return await asyncio.to_thread(_search, reference, span, periods, now, looks_back)
 
 

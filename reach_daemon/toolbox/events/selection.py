@@ -1,7 +1,7 @@
 """Selects the event or events that a change is meant for, and raises `Ambiguous` when that is not clear."""
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import timedelta
 
@@ -51,6 +51,8 @@ class EventFinder:
 
     calendars: Calendars
     clock: Clock
+    among: Callable[[Occurrence], bool] | None = None
+    """If given, words mean only the events that pass this test."""
 
     async def select(
         self, text: str, periods: Sequence[EventPeriod] = (), scope: Scope | None = None
@@ -110,7 +112,7 @@ class EventFinder:
         now = self.clock.now()
         if anchor := reference.after or reference.before:
             day = [*periods, *self.periods(reference.time if reference.dated else None)]
-            other = await self.one(anchor, day)
+            other = await replace(self, among=None).one(anchor, day)
             start, end = instant(other.start, now.tzinfo), instant(other.end, now.tzinfo)
             if reference.after:
                 beside = EventPeriod(f'after "{other.title}"', end, instant(start.date() + DAY, now.tzinfo))
@@ -119,11 +121,11 @@ class EventFinder:
             periods = [*periods, beside]
             if not reference.many and not reference.position:
                 reference = replace(reference, position="first" if reference.after else "last")
-        found = await search_events(self.calendars, now, reference, periods, behind)
+        found = await search_events(self.calendars, now, reference, periods, behind, self.among)
         if not found.events and reference.time:
             # The time may be a word of the title after all, as when "Christmas dinner" is "Dinner for Christmas".
             literal = await search_events(
-                self.calendars, now, EventReference(reference.text, reference.text), periods, behind
+                self.calendars, now, EventReference(reference.text, reference.text), periods, behind, self.among
             )
             found = literal if literal.events and not literal.unmatched and reference.words else found
         if not reference.excluded:
@@ -195,14 +197,15 @@ class EventFinder:
             events = next(filter(None, (best_matches(events, words) for words in whole)), events)
         if not found.bounded or scope not in (None, "this"):
             events = one_per_event(events)
-        says_nothing = not (reference.subject or reference.position or found.periods)
+        says_nothing = not (reference.subject or reference.position or found.periods or self.among)
         if len(events) > 1 or (says_nothing and not best_matches(events, reference.text)):
             raise _ambiguous_error(events)
         return events[0]
 
     def _set(self, found: EventMatches, scope: Scope | None) -> EventSelection:
         reference, now = found.reference, self.clock.now()
-        if not (reference.subject or reference.every or reference.position or reference.future or found.periods):
+        limited = reference.subject or reference.position or reference.future or found.periods or self.among
+        if not (limited or reference.every):
             raise Ambiguous(f'Which days do you mean by "{reference.text}"?', {"candidates": []})
         if not (reference.subject or found.periods) and vocabulary.UNSTATED_SET.fullmatch(reference.text):
             raise Ambiguous(f'Which events do you mean by "{reference.text}"?', {"candidates": []})

@@ -7,7 +7,7 @@ from typing import Annotated
 
 from pydantic import Field
 
-from reach_connectors.calendars.model import Occurrence, Scope
+from reach_connectors.calendars.model import Occurrence, Participant, Scope
 from reach_daemon.errors import Ambiguous, InvalidArguments, NotAllowed, NotFound, ReachError, Unavailable
 from reach_daemon.gateway.tools.definition import Arguments
 from reach_daemon.sources.availability import instant, to_event
@@ -16,6 +16,7 @@ from reach_daemon.store.plans import Plan, check_size
 from reach_daemon.toolbox.events.bulk_plans import PlannedEvent, combine_event_plans
 from reach_daemon.toolbox.events.conflicts import SERIES_AHEAD
 from reach_daemon.toolbox.events.formatting import describe_event, format_events, one_line
+from reach_daemon.toolbox.events.people import People, pin_people, resolve_people
 from reach_daemon.toolbox.events.periods import DAY, parse_event_period
 from reach_daemon.toolbox.events.plans import MAX_DAYS, MINUTE, EventPlanner
 from reach_daemon.toolbox.events.relative_times import ResolvedTime, TimeResolver, time_in_title
@@ -41,6 +42,7 @@ class AddEvent(Arguments):
     calendar: str | None = None
     unless: Place | None = None
     if_free: bool = False
+    attendees: People | None = None
 
 
 class MoveEvent(Arguments):
@@ -63,6 +65,8 @@ class EditEvent(Arguments):
     minutes: Minutes | None = None
     on: str | None = None
     scope: Scope = "this"
+    attendees: People | None = Field(default=None, description="People to invite, besides those who are already.")
+    remove_attendees: People | None = None
 
 
 @dataclass(frozen=True)
@@ -83,7 +87,9 @@ class CalendarWriteTools:
         if not isinstance(placed.when.start, datetime) and (hour := time_in_title(asked.title)):
             placed = self._at_hour(placed, hour, asked.title, repeats=bool(repeat))
         pinned = asked.model_dump(exclude_defaults=True)
-        plan = await self.planner.add(asked.title, placed.when, length, repeat, pinned)
+        if guests := await self._guests(asked.attendees):
+            pinned["attendees"] = pin_people(guests)
+        plan = await self.planner.add(asked.title, placed.when, length, repeat, pinned, guests)
         if asked.if_free:
             await self._refuse_if_busy(plan)
         return _with_warnings(plan, [placed.warning])
@@ -109,15 +115,21 @@ class CalendarWriteTools:
     async def edit(self, asked: EditEvent) -> Plan:
         selection = await self._select(asked)
         edits = asked.model_dump(include={"title", "location", "minutes"}, exclude_none=True)
+        present = [each for member in selection.members for each in member.occurrence.participants if not each.me]
+        invite, uninvite = await self._guests(asked.attendees), tuple(resolve_people(asked.remove_attendees, present))
         planner, parts, unchanged = self._planner_for(selection.members), [], []
         for member in selection.members:
             try:
-                parts.append(PlannedEvent(member, await planner.edit(member, **edits)))
+                parts.append(
+                    PlannedEvent(member, await planner.edit(member, **edits, invite=invite, uninvite=uninvite))
+                )
             except InvalidArguments:
                 unchanged.append(member.occurrence)
                 if len(unchanged) == len(selection.members):
                     raise
         warnings = [*selection.warnings, f"Left out, as already so: {format_events(unchanged)}." if unchanged else ""]
+        people = {"attendees": invite, "remove_attendees": uninvite}
+        edits |= {name: pin_people(each) for name, each in people.items() if each}
         return _with_warnings(await combine_event_plans(self.finder.calendars, "Change {}", parts, edits), warnings)
 
     async def recheck(self, plan: Plan) -> None:
@@ -136,6 +148,11 @@ class CalendarWriteTools:
             one = {"event_before": each.event_before, "event_after": each.event_after, "pinned": {"scope": each.scope}}
             await clashes.recheck(plan.model_copy(update=one))
         return None
+
+    async def _guests(self, named: str | list[str] | None) -> tuple[Participant, ...]:
+        calendars = self.finder.calendars
+        people = resolve_people(named, await calendars.people()) if named else []
+        return tuple(each for each in people if not calendars.is_me(each.address))
 
     def _at_hour(self, placed: ResolvedTime, hour: str, title: str, *, repeats: bool) -> ResolvedTime:
         """A single day with no time takes the hour in the title. Anything longer stays, with a warning."""

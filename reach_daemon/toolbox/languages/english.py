@@ -54,6 +54,18 @@ REWORDED = {
     rf"\b(my {_HOUR})(?=\W*$| (?:on|today|tomorrow|{_WEEKDAY})\b)": r"\1 o'clock",
     rf"\b(?!{_BEFORE_A_DATE} )(\w+) (the {_LATE_ORDINAL})$": r"\1 on \2",
 }
+ANSWERS = {
+    r"accept(?:ed)?|yes|attend(?:ing)?|going": "accept",
+    r"declined?|no|reject(?:ed)?|refuse": "decline",
+    r"maybe|tentative(?:ly)?|perhaps": "maybe",
+}
+_INVITATION = r"(?:(?:unanswered|pending|open|new) )?(?:(?:meeting |calendar )?invit(?:ation|e)|meeting request)"
+INVITATION = {
+    rf"\b(?!(?:\w+day|tomorrow|tonight|week|month)['’])(\w+)['’]s {_INVITATION}(s?)\b": r"event\2 with \1",
+    rf"\b{_INVITATION}(s?) from(?! (?:\w+day|tomorrow|now|next|this|last)\b)": r"event\1 with",
+    rf"\b{_INVITATION}(s?)\b": r"event\1",
+}
+MEAL = r"\b(?:breakfast|brunch|lunch|dinner|supper)\b"
 NAMED_CALENDAR = r"\b(?:(?:in|on) )?(?:my |the )?(?P<name>work|office|personal|private|home|family) calend[ae]r\b"
 FUTURE = r"\b(?:future|upcoming|remaining|coming up)\b|\b(?:the )?rest of(?= (?:my|the) \w+s\b)"
 ONWARD = (

@@ -65,6 +65,11 @@ OWN_ITEM = _any("OWN_ITEM")  # After "with Ana and", what begins another event a
 PEOPLE = _each("PEOPLE")  # "with Ana". A "|" stands where words were taken out.
 PLACE = _each("PLACE")  # "at Market hall"
 
+# Invitations and clashes.
+ANSWERS = _table("ANSWERS")  # The words for each answer to an invitation
+INVITATION = _table("INVITATION")  # "the invite from Ana", with the words that name the same event
+MEAL = _any("MEAL")  # A title that ties an event to its time of day
+
 # Times that depend on the calendar.
 RELATIVE = _each("RELATIVE")  # "30 minutes before the dentist", as its lead, side and anchor
 AFTER = _any("AFTER")

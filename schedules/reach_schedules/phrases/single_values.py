@@ -1,11 +1,12 @@
-"""Parses a text that holds a single value: a time of day, a weekday or a duration."""
+"""Parses a text that holds a single value: a time of day, a weekday, a duration or a zone."""
 
-from datetime import datetime, time, timedelta
+from datetime import datetime, time, timedelta, tzinfo
 
-from reach_schedules.phrases.errors import PhraseError
+from reach_schedules.phrases.errors import AmbiguousPhraseError, PhraseError
 from reach_schedules.phrases.parser import Endpoint, parse_phrase
-from reach_schedules.phrases.parts import Keyword
+from reach_schedules.phrases.parts import Ambiguity, Keyword, Zone
 from reach_schedules.phrases.time_of_day import DAY, start_time
+from reach_schedules.phrases.tokenizer import tokenize
 
 
 def parse_time_of_day(text: str) -> time:
@@ -30,6 +31,17 @@ def parse_weekday(text: str) -> int:
     if not weekday or parsed.start != Endpoint(weekday=weekday) or parsed.end or parsed.length:
         raise PhraseError(f'"{text}" is not a weekday.')
     return weekday.number
+
+
+def parse_zone(text: str) -> tzinfo:
+    """Parse a time zone such as "Asia/Tokyo", "New York", "PST", "UTC+2" or "北京时间"."""
+    for phrase in (text, f"{text} time", f"{text}时间"):
+        match [token.parts for token in tokenize(phrase)]:
+            case [[Zone(zone)]]:
+                return zone
+            case [[Ambiguity(question, choices)]]:
+                raise AmbiguousPhraseError(question, choices)
+    raise PhraseError(f'"{text}" is not a time zone that Reach knows. Say it like "Tokyo" or "America/New_York".')
 
 
 def parse_duration(text: str) -> timedelta:

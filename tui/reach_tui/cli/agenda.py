@@ -13,6 +13,9 @@ from reach_tui.cli.output import console, echo, hint, print_problems, print_tabl
 from reach_tui.cli.reporting import Reporter, reporting
 from reach_tui.text import day_of, format_day, format_hours, format_moment, one_line
 
+RESPONSE_STYLES: dict[str | None, str] = {"needs-action": "yellow", "tentative": "italic", "declined": "dim strike"}
+SHORT_DESCRIPTION = 120
+
 app = typer.Typer()
 
 
@@ -32,17 +35,20 @@ def brief(
             out.client.read_ahead()  # a question often follows the briefing
 
 
-@app.command(epilog=examples("reach agenda", 'reach agenda --from "next week"', "reach agenda --to friday"))
+@app.command(epilog=examples("reach agenda", 'reach agenda --from "next week"', "reach agenda --to friday --details"))
 def agenda(
     first: Annotated[str, typer.Option("--from", metavar="DAY", help="A date, or a phrase like friday.")] = "today",
     last: Annotated[str | None, typer.Option("--to", metavar="DAY", help="The last day shown.")] = None,
+    details: Annotated[
+        bool, typer.Option("--details", help="Show each event's people, link and whole description.")
+    ] = False,
     as_json: Json = False,
 ) -> None:
     """List events, and those that clash."""
     with reporting(as_json, Agenda) as out:
         with out.waiting("Reading the calendars"):
-            found = out.client.agenda(first, last)
-        out.show(found, _draw_agenda)
+            found = out.client.agenda(first, last, details=details)
+        out.show(found, lambda shown: _draw_agenda(shown, details=details))
 
 
 @app.command(epilog=examples("reach search boiler warranty", "reach search 红烧肉 --limit 3"))
@@ -92,12 +98,18 @@ def _draw_prose(facts: Briefing, written: Briefing) -> None:
             echo(meeting.summary)
 
 
-def _draw_agenda(agenda: Agenda) -> None:
+def _draw_agenda(agenda: Agenda, *, details: bool) -> None:
+    """Print the events by day. Those of a single day always have their people, link and start of description."""
     clashing = {event.id for conflict in agenda.conflicts for event in conflict.events}
     events = sorted(agenda.events, key=lambda event: day_of(event.start))
+    one_day = len({day_of(event.start) for event in events if not event.all_day}) <= 1
     for day, group in groupby(events, lambda event: day_of(event.start)):
         echo(format_day(day), "bold")
-        print_table((), [(f"  {format_hours(e.start, e.end):11}", _event(e, e.id in clashing)) for e in group])
+        rows: list[tuple[str, Text]] = []
+        for event in group:
+            rows.append((f"  {format_hours(event.start, event.end):11}", _event(event, event.id in clashing)))
+            rows += [(" ", styled(line, "dim")) for line in _details(event, whole=details) if details or one_day]
+        print_table((), rows)
     if not events:
         echo("No events." if agenda.complete else "No events in the calendars that could be read.")
     if agenda.conflicts:
@@ -110,10 +122,19 @@ def _draw_agenda(agenda: Agenda) -> None:
 
 
 def _event(event: Event, clashes: bool) -> Text:
-    details = ", ".join(filter(None, (event.location, event.calendar, "declined" if event.declined else "")))
+    remarks = ", ".join(filter(None, (event.location, event.calendar, event.answer_note)))
     return Text.assemble(
-        styled(event.title), styled(f"  ({details})", "dim"), styled("  CLASH" if clashes else "", "red")
+        styled(event.title, RESPONSE_STYLES.get(event.response, "")),
+        styled(f"  ({remarks})", "dim"),
+        styled("  CLASH" if clashes else "", "red"),
     )
+
+
+def _details(event: Event, *, whole: bool) -> list[str]:
+    lines = [line.strip() for line in event.description.splitlines() if line.strip() not in ("", event.link)]
+    if not whole and (len(lines) > 1 or len(event.description) > SHORT_DESCRIPTION):
+        lines = [f"{line[:SHORT_DESCRIPTION].rstrip()} …" for line in lines[:1]]
+    return list(filter(None, [event.people_note, event.link and f"Join: {event.link}", *lines]))
 
 
 def _draw_hits(found: Hits) -> None:

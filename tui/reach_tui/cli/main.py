@@ -21,6 +21,7 @@ MODULES = {
     "meetings": ("prep", "waiting"),
     "capture": ("add", "done", "note"),
     "plan": ("plan",),
+    "free": ("free",),
     "chat": ("ask", "conversations", "memory"),
     "inbox": ("inbox", "undo"),
     "jobs": ("jobs", "runs"),

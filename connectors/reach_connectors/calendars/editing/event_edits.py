@@ -6,10 +6,11 @@ from dataclasses import replace
 from datetime import datetime
 
 from reach_connectors.calendars.editing.drafts import ItemDraft
+from reach_connectors.calendars.editing.invitation_edits import revise_people
 from reach_connectors.calendars.editing.series_edits import end_before, shift_series, start_at
 from reach_connectors.calendars.ical.components import Component
 from reach_connectors.calendars.ical.datetimes import ICalDuration, Moment, epoch_seconds, to_viewer_time
-from reach_connectors.calendars.model import Occurrence, Revision, Scope
+from reach_connectors.calendars.model import Occurrence, Participant, Revision, Scope
 from reach_connectors.calendars.recurrence.series import PARSE_ERRORS, Instance, Series
 from reach_connectors.calendars.snapshot import CalendarSnapshot
 from reach_connectors.errors import ConnectorError, Stale
@@ -17,7 +18,14 @@ from reach_connectors.patches import Patch
 
 
 def plan_add(
-    calendar: CalendarSnapshot, title: str, start: Moment, end: Moment, location: str, now: datetime, rule: str = ""
+    calendar: CalendarSnapshot,
+    title: str,
+    start: Moment,
+    end: Moment,
+    location: str,
+    now: datetime,
+    rule: str = "",
+    guests: tuple[Participant, ...] = (),
 ) -> list[Patch]:
     """Return the patch that adds an event. `rule` is an RRULE value, for an event that repeats."""
     _check(start, end)
@@ -30,6 +38,7 @@ def plan_add(
         event.set_text("LOCATION", location)
         if rule:
             event.set("RRULE", rule)
+        revise_people(draft, [event], event, Revision(invite=guests))
         return [draft.patch()]
 
 
@@ -146,6 +155,7 @@ def _revise_one(draft: ItemDraft, component: Component, instance: Instance, revi
     for name, text in (("SUMMARY", revision.title), ("LOCATION", revision.location)):
         if text is not None:
             component.set_text(name, text)
+    revise_people(draft, [component], component, revision)
 
 
 def _revise_all(draft: ItemDraft, slot: Moment, revision: Revision) -> None:
@@ -161,6 +171,7 @@ def _revise_all(draft: ItemDraft, slot: Moment, revision: Revision) -> None:
                 each for each in draft.components if each is target or each.text(name) == model.text(name)
             ]:
                 component.set_text(name, text)
+    revise_people(draft, draft.components, target, revision)
     old, new = _times(draft, picked.start, picked.end), _times(draft, revision.start, revision.end)
     if old != new:
         length = ICalDuration.between(*new)

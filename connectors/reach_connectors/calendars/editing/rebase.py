@@ -10,9 +10,11 @@ from dataclasses import replace
 from datetime import datetime
 
 from reach_connectors.calendars.editing.canonical_form import canonical_component, canonical_item
+from reach_connectors.calendars.editing.invitation_edits import keep_overrides
 from reach_connectors.calendars.editing.occurrence_merge import merge_occurrence_changes
 from reach_connectors.calendars.editing.write_verification import item_facts, shows_change
 from reach_connectors.calendars.ical.datetimes import utc_stamp
+from reach_connectors.calendars.ical.participants import read_attendance
 from reach_connectors.calendars.ical_document import ICalDocument
 from reach_connectors.calendars.snapshot import CalendarSnapshot
 from reach_connectors.errors import Raced, Stale
@@ -38,7 +40,12 @@ def rebase(calendar: CalendarSnapshot, patch: Patch, now: datetime) -> Patch:
     if not unchanged and not (after := merge_occurrence_changes(patch, current, calendar.viewer.zone)):
         what = "was removed from" if current is None else "has changed in" if patch.before else "is already in"
         raise Stale(f"It {what} {calendar.name} since this was planned.")
-    after = _bump_sequence(after, current, patch.key, now) if after and current else after
+    if after and current:
+        emails = calendar.viewer.emails
+        invited = any(not read_attendance(each, emails).own for each in ICalDocument(current).components(patch.key))
+        if invited and patch.takes_back and calendar.collection.scheduling.delivery == "server":
+            after = keep_overrides(calendar, patch.key, after, current)
+        after = _restamp(after, current, patch.key, now, revised=not invited)
     hint = _hint(patch, href=href, read_back=False)
     return replace(patch, before=current, after=after, version=_version(calendar, href), hint=hint)
 
@@ -78,7 +85,7 @@ def outcome(calendar: CalendarSnapshot, patch: Patch) -> Outcome:
     before, after, now = (canonical_item(text, patch.key, bare=True) for text in texts)
     if before != after == now:
         return "written"
-    if patch.after and current and shows_change(*(item_facts(text, patch.key, zone) for text in texts)):
+    if patch.after and current and shows_change(*(item_facts(text, patch.key, calendar.viewer) for text in texts)):
         return "written"
     if merge_occurrence_changes(patch.inverse(), current, zone):
         return "written"
@@ -90,21 +97,22 @@ def as_stored(calendar: CalendarSnapshot, patch: Patch) -> Patch | None:
 
     If somebody has changed the item already, `after` stays what was sent, so that an undo does not take their change.
     """
-    current, zone = _current(_place(calendar, patch)[1], patch.key), calendar.viewer.zone
+    current = _current(_place(calendar, patch)[1], patch.key)
     changes_nothing = canonical_item(patch.before, patch.key) == canonical_item(patch.after, patch.key)
     if not changes_nothing and outcome(calendar, patch) != "written":
         return None
-    if item_facts(current, patch.key, zone) != item_facts(patch.after, patch.key, zone):
+    if item_facts(current, patch.key, calendar.viewer) != item_facts(patch.after, patch.key, calendar.viewer):
         return patch
     return replace(patch, after=current, hint=_hint(patch, read_back=True))
 
 
 def _has_duplicate(calendar: CalendarSnapshot, patch: Patch) -> bool:
     """Return whether an item with another UID has the same content as the one that a patch adds."""
-    zone, new = calendar.viewer.zone, ICalDocument(patch.after or "").components(patch.key)[0]
+    new = ICalDocument(patch.after or "").components(patch.key)[0]
     title = line.text if (line := new.line("SUMMARY")) else ""
     return any(
-        item_facts(calendar.document(href).text, uid, zone) == item_facts(patch.after, patch.key, zone)
+        item_facts(calendar.document(href).text, uid, calendar.viewer)
+        == item_facts(patch.after, patch.key, calendar.viewer)
         for href, uid in calendar.titled(new.name, title)
     )
 
@@ -131,8 +139,11 @@ def _version(calendar: CalendarSnapshot, href: str) -> str:
     return hashlib.sha256(resource.text.encode()).hexdigest() if resource else "missing"
 
 
-def _bump_sequence(after: str, current: str, uid: str, now: datetime) -> str:
-    """Give the changed components a higher SEQUENCE and a new DTSTAMP, and leave the others as they are."""
+def _restamp(after: str, current: str, uid: str, now: datetime, *, revised: bool) -> str:
+    """Give the changed components a new DTSTAMP, and leave the others as they are.
+
+    If the event is `revised`, they get a higher SEQUENCE too. Only its organiser may raise that (RFC 5546, 2.1.4).
+    """
     document = ICalDocument(after)
     present = {canonical_component(component): component for component in ICalDocument(current).components(uid)}
     sequence = max(component.number("SEQUENCE") for component in present.values()) + 1
@@ -141,7 +152,8 @@ def _bump_sequence(after: str, current: str, uid: str, now: datetime) -> str:
         if same := present.get(canonical_component(component)):
             blocks.append(str(same))
             continue
-        component.set("SEQUENCE", str(sequence))
+        if revised:
+            component.set("SEQUENCE", str(sequence))
         component.set("DTSTAMP", utc_stamp(now))
         if component.line("LAST-MODIFIED"):
             component.set("LAST-MODIFIED", utc_stamp(now))

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import lru_cache
-from urllib.parse import unquote
+from urllib.parse import quote, unquote
 
 from reach_connectors.calendars.ical.components import Component, ContentLine
 from reach_connectors.calendars.model import Answer, Participant, Role
@@ -49,12 +49,18 @@ def read_participant(line: ContentLine, emails: frozenset[str]) -> Participant:
         answer = ANSWERS.get(parameter(line, "PARTSTAT").upper(), "needs-action")
         role = "resource" if resource else ROLES.get(parameter(line, "ROLE").upper(), "required")
     address = email if email and "@" not in value else value
-    return _shared(Participant(address, parameter(line, "CN").strip(), answer, role, bool({value, email} & emails)))
+    me, by_server = bool({value, email} & emails), parameter(line, "SCHEDULE-AGENT").upper() in ("", "SERVER")
+    return _shared(Participant(address, parameter(line, "CN").strip(), answer, role, me, by_server))
 
 
 def plain_address(value: str) -> str:
     """Return a calendar user's address in lower case, without `mailto:`."""
     return unquote(value[7:] if value.lower().startswith("mailto:") else value).strip().lower()
+
+
+def calendar_address(email: str) -> str:
+    """Write an e-mail address as the value of an ORGANIZER or ATTENDEE."""
+    return "mailto:" + quote(email, safe="@+'!$*=")
 
 
 def parameter(line: ContentLine, name: str) -> str:

@@ -2,15 +2,26 @@
 
 import re
 import time
+from collections.abc import Sequence
 from dataclasses import replace
+from datetime import datetime
 
 from reach_connectors.calendars.remote.caldav_discovery import CalendarHomes, discover, list_calendars
 from reach_connectors.calendars.remote.caldav_reports import CalDavReports
+from reach_connectors.calendars.remote.caldav_scheduling import ask_free_busy
 from reach_connectors.calendars.remote.credentials import LoginRefused
 from reach_connectors.calendars.remote.http import HttpConnection
 from reach_connectors.calendars.remote.http_errors import describe_reply
 from reach_connectors.calendars.remote.webdav import DAV, NoMultistatus, member_url, propfind, resource_name
-from reach_connectors.calendars.storage import Collection, Collections, Resource, decode_ical, is_calendar
+from reach_connectors.calendars.storage import (
+    BusyTimes,
+    Collection,
+    Collections,
+    Resource,
+    Scheduling,
+    decode_ical,
+    is_calendar,
+)
 from reach_connectors.errors import ConnectorError, Raced, Uncertain
 
 FULL_SYNC_SECONDS = 3600
@@ -73,6 +84,9 @@ class CalDavStorage:
             raise Uncertain(describe_reply(reply))
         if not reply.is_success:
             raise ConnectorError(f"The change was refused. {describe_reply(reply)}")
+
+    def free_busy(self, scheduling: Scheduling, people: Sequence[str], start: datetime, end: datetime) -> BusyTimes:
+        return ask_free_busy(self._connection, scheduling, people, start, end)
 
     def _sync_calendar(self, new: Collection, old: Collection | None, in_full: bool) -> Collection:
         """Bring one calendar up to date. If that fails, it keeps its old content and records the fault."""

@@ -3,14 +3,16 @@
 from dataclasses import dataclass
 from urllib.parse import unquote, urljoin, urlsplit
 
+from reach_connectors.calendars.remote.caldav_scheduling import UNKNOWN, read_scheduling
 from reach_connectors.calendars.remote.http import HttpConnection
 from reach_connectors.calendars.remote.webdav import CALDAV, DAV, DavProperties, NoMultistatus, propfind, resource_name
-from reach_connectors.calendars.storage import KINDS, Collection
+from reach_connectors.calendars.storage import KINDS, Collection, Scheduling
 from reach_connectors.errors import Unreachable
 
 DISCOVERY_PROPERTIES = (
     "<resourcetype/><current-user-principal/><C:calendar-home-set/><C:schedule-inbox-URL/>"
     "<C:schedule-default-calendar-URL/><C:supported-calendar-component-set/>"
+    "<C:calendar-user-address-set/><C:schedule-outbox-URL/>"
 )
 CALENDAR_PROPERTIES = (
     "<resourcetype/><displayname/><sync-token/><current-user-privilege-set/><C:supported-calendar-component-set/>"
@@ -31,6 +33,7 @@ class CalendarHomes:
     """0 if the settings name one calendar."""
     default: str | None = None
     """The calendar that the server prefers for new events."""
+    scheduling: Scheduling = UNKNOWN
 
 
 def discover(connection: HttpConnection, url: str) -> CalendarHomes:
@@ -75,15 +78,23 @@ def _explore(connection: HttpConnection, url: str) -> CalendarHomes | None:
     if here is None:
         return None
     if _is_calendar(here):
-        return CalendarHomes([here.url], depth=0)
+        return CalendarHomes([here.url], depth=0, scheduling=_scheduling(connection, here))
     if homes := here.links(HOMES):
-        return CalendarHomes(homes, default=_default(connection, here))
+        return CalendarHomes(homes, default=_default(connection, here), scheduling=_scheduling(connection, here))
     holds_calendars = any(map(_is_calendar, _optional_propfind(connection, here.url, 1)))
     for link in here.links(f"{DAV}current-user-principal"):
         for principal in _optional_propfind(connection, link, 0):
             homes = [here.url] if holds_calendars else principal.links(HOMES) or [link]
-            return CalendarHomes(homes, default=_default(connection, principal))
+            return CalendarHomes(homes, default=_default(connection, principal), scheduling=read_scheduling(principal))
     return CalendarHomes([here.url]) if holds_calendars else None
+
+
+def _scheduling(connection: HttpConnection, here: DavProperties) -> Scheduling:
+    """Read what the server does with the invitations of the user who is logged in."""
+    links = here.links(f"{DAV}current-user-principal")
+    if links and _path(links[0]) == _path(here.url):
+        return read_scheduling(here)
+    return read_scheduling(next((found for link in links for found in _optional_propfind(connection, link, 0)), None))
 
 
 def _default(connection: HttpConnection, principal: DavProperties) -> str | None:
@@ -127,6 +138,7 @@ def _collection(found: DavProperties, homes: CalendarHomes) -> Collection:
         token=found.text(f"{DAV}sync-token") or None,
         default=homes.default is not None and _path(homes.default) == _path(found.url),
         busy=not found.has(f"{CALDAV}schedule-calendar-transp", f"{CALDAV}transparent"),
+        scheduling=homes.scheduling,
     )
 
 
