@@ -113,7 +113,12 @@ def _events(now: datetime, zone: ZoneInfo) -> list[dict[str, Any]]:
         start = datetime.combine(now.date(), time(), zone) + timedelta(days=day, hours=hour)
         return {"summary": title, "dtstart": start, "dtend": start + timedelta(minutes=minutes), **more}
 
-    invited = {"organizer": "mailto:priya@example.org", "attendee": "mailto:sam@example.org"}
+    invited = {
+        "organizer": _person("Priya Nair"),
+        "attendee": [_person("Sam Lee", partstat="NEEDS-ACTION"), _person("Jonas Weber", partstat="ACCEPTED")],
+        "description": "The last look at the brass base. Bring the samples.",
+        "url": "https://meet.example.org/design-review",
+    }
     clash = min(max(14, now.hour + 1), 23)  # still ahead at any hour, so that there is something to fix
     fair: date = now.date() + timedelta(days=3)
     return [
@@ -126,6 +131,12 @@ def _events(now: datetime, zone: ZoneInfo) -> list[dict[str, Any]]:
         event("Dentist", 2, 15, 45, location="12 Mill Lane"),
         {"summary": "Trade fair", "dtstart": fair, "dtend": fair + timedelta(days=2)},
     ]
+
+
+def _person(name: str, **parameters: str) -> object:
+    from icalendar import vCalAddress
+
+    return vCalAddress(f"mailto:{name.split()[0].lower()}@example.org", params={"cn": name, **parameters})
 
 
 def _calendar(number: int, properties: dict[str, Any]) -> bytes:

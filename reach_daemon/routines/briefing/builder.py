@@ -1,7 +1,7 @@
 """Builds the daily briefing from events, todos and meeting notes, and proposes fixes for what it finds."""
 
 import asyncio
-from datetime import date, datetime, timedelta
+from datetime import date, datetime, time, timedelta
 
 from reach_connectors.calendars.account import accepting_fresh_copies
 from reach_daemon.clock import Clock
@@ -15,6 +15,7 @@ from reach_daemon.routines.briefing.todo_ranking import rank_day
 from reach_daemon.sources.availability import conflicts, free_blocks, instant, next_quarter, to_event
 from reach_daemon.sources.combined import Sources
 from reach_daemon.store.update_feed import UpdateFeed
+from reach_daemon.toolbox.events.open_invitations import open_invitations
 from reach_daemon.toolbox.planning.risks import find_risks
 from reach_daemon.toolbox.time_phrases import resolve_days
 from reach_daemon.wire.calls import Proposal
@@ -88,10 +89,12 @@ class BriefingBuilder:
         after: datetime | None = next_quarter(now) if day == now.date() else None
         free = free_blocks(span.occurrences, day, self._me, zone, after=after) if span.busy_known else []
         events, ranked = [to_event(each) for each in span.occurrences], rank_day(load.todos, day)
+        unanswered = await open_invitations(self._sources.calendars, max(now, datetime.combine(day, time(), zone)))
         return Briefing(
             date=day,
             events=events,
             conflicts=conflicts(span.occurrences),
+            invitations=unanswered.invitations,
             complete=span.complete,
             free=free,
             todos=ranked,

@@ -21,6 +21,8 @@ def render(briefing: Briefing, waiting: list[Proposal], now: datetime) -> str:
         "Conflicts": _shortened(
             [" and ".join(f"{e.title} ({format_hours(e, day)})" for e in c.events) for c in briefing.conflicts]
         ),
+        "Invitations to answer": [each.text for each in briefing.invitations[:LONGEST_LIST]]
+        + ["and more"] * (len(briefing.invitations) > LONGEST_LIST),
         "Free": [", ".join(format_hours(block, day) for block in briefing.free)] if briefing.free else [],
         "Todos": _shortened(
             [f"{place}. {todo.label or todo.title} ({todo.reason})" for place, todo in enumerate(briefing.todos, 1)]
@@ -50,7 +52,7 @@ def format_hours(span: Event | Slot | Step, day: date) -> str:
 
 
 def _event(event: Event, day: date) -> str:
-    remarks = ", ".join(filter(None, [event.location, "declined" if event.declined else ""]))
+    remarks = ", ".join(filter(None, [event.location, event.answer_note]))
     return f"{format_hours(event, day):11}  {event.title}" + (f" ({remarks})" if remarks else "")
 
 
