@@ -17,6 +17,7 @@ from reach_daemon.wire.base import Shape
 LARGEST_BODY = 1_000_000
 STATUS = {
     "invalid_arguments": 400,
+    "unauthenticated": 401,
     "not_allowed": 403,
     "not_found": 404,
     "unknown_tool": 404,
@@ -33,7 +34,7 @@ Endpoint = Callable[[Request], Awaitable[Response]]
 class ApiRoute(Route):
     """A route that declares the right that a principal needs to use it."""
 
-    def __init__(self, path: str, endpoint: Endpoint, methods: Collection[str] | None, right: Right) -> None:
+    def __init__(self, path: str, endpoint: Endpoint, methods: Collection[str] | None, right: Right | None) -> None:
         super().__init__(path, endpoint, methods=methods)
         self.right = right
 

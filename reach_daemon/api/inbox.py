@@ -7,7 +7,8 @@ from starlette.requests import Request
 
 from reach_daemon.api.http import ApiRoute, parse_body, parse_query, route
 from reach_daemon.api.principals import Right, principal_of
-from reach_daemon.gateway.proposals.inbox import Inbox
+from reach_daemon.api.tools import confined_caller
+from reach_daemon.gateway.pipeline import Gateway
 from reach_daemon.wire.base import Shape
 from reach_daemon.wire.calls import Proposal, Proposals
 
@@ -29,14 +30,17 @@ class SettleRequest(Shape):
     done: bool
 
 
-def routes(inbox: Inbox) -> list[ApiRoute]:
+def routes(gateway: Gateway) -> list[ApiRoute]:
+    inbox = gateway.inbox
+
     async def listed(request: Request) -> Proposals:
         asked = parse_query(request, ProposalQuery)
         return Proposals(proposals=await inbox.listed(everything=asked.all, limit=asked.limit))
 
-    async def show(_: Request, id: str) -> Proposal:
+    async def show(request: Request, id: str) -> Proposal:
         await inbox.expire()
-        return await inbox.get(id)
+        caller = confined_caller(request)
+        return await (gateway.own_proposal(id, caller) if caller else inbox.get(id))
 
     async def approve(request: Request, id: str) -> Proposal:
         return await inbox.approve(id, by=principal_of(request).name)
@@ -61,7 +65,7 @@ def routes(inbox: Inbox) -> list[ApiRoute]:
 
     return [
         route("GET", "/proposals", Right.READ, listed),
-        route("GET", "/proposals/{id}", Right.READ, show),
+        route("GET", "/proposals/{id}", Right.CALL, show),
         route("POST", "/proposals/{id}/approve", Right.DECIDE, approve),
         route("POST", "/proposals/{id}/reject", Right.DECIDE, reject),
         route("POST", "/proposals/{id}/undo", Right.DECIDE, undo),

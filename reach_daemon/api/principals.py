@@ -1,7 +1,7 @@
 """Who makes a request, and what they may do.
 
 The listener that accepted a connection supplies the principal, so nothing in a request can claim one. The Unix socket
-can be opened only by its owner, and supplies `OWNER_PRINCIPAL`.
+can be opened only by its owner, and supplies `OWNER_PRINCIPAL`. The network listener supplies a token or a device.
 """
 
 from dataclasses import dataclass
@@ -11,7 +11,8 @@ from starlette.requests import Request
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from reach_daemon.errors import NotAllowed
-from reach_daemon.gateway.tools.definition import OWNER
+from reach_daemon.gateway.tools.definition import OWNER, Caller
+from reach_daemon.wire.tokens import Token
 
 SCOPE_KEY = "reach.principal"
 
@@ -19,36 +20,56 @@ SCOPE_KEY = "reach.principal"
 class Right(StrEnum):
     """What a route needs of its principal. Each value completes the sentence "... may not"."""
 
+    PUBLIC = "use what is public"
+    """Needs no principal. The route holds nothing private, or checks a secret of its own."""
     CALL = "call tools"
-    """List tools and call them, within the principal's profile. A write only becomes a proposal."""
+    """List and call tools within the principal's profile, and read its own results. A write is only proposed."""
     READ = "read the owner's records"
     """Read the status, briefings, proposals, conversations, runs and the audit. No profile limits these."""
     CHAT = "chat"
     """Talk to the model, which uses the owner's tools and memory."""
     DECIDE = "decide on proposals"
     MANAGE = "manage Reach"
-    """Change jobs, reminders, memory and the person's own tools, and start a sync or a briefing."""
+    """Change jobs, reminders, memory, tokens and own tools, and start a sync or a briefing. Only the owner has it."""
 
 
 @dataclass(frozen=True)
 class Principal:
     name: str
-    """Decisions are recorded under it. Anyone but the owner calls tools as the profile of this name."""
+    """Decisions are recorded under it: "owner", "token:NAME" or "device:NAME"."""
     rights: frozenset[Right]
+    token: Token | None = None
+    """The token or the device's session that it showed. None for the owner."""
 
-    def profile(self, requested: str | None) -> str | None:
-        """Return the profile that a call runs under, or None for the owner's own rights.
+    @classmethod
+    def of(cls, token: Token) -> "Principal":
+        return cls(token.principal, DEVICE_RIGHTS if token.kind == "device" else frozenset({Right.CALL}), token)
 
-        Only the owner may choose one. Raises `NotAllowed` if anyone else names a profile other than their own.
+    def caller(self, profile: str | None = None, scope: str | None = None, request_id: str | None = None) -> Caller:
+        """Return the gateway's caller for a request that asks for this profile and scope.
+
+        Only the owner may choose a profile. A token that has no scope of its own may name one that its profile allows.
+        Raises `NotAllowed` for anything else.
         """
         if self.name == OWNER:
-            return requested
-        if requested not in (None, self.name):
-            raise NotAllowed(f"{self.name} may not act as {requested}.")
-        return self.name
+            return Caller(profile or OWNER, request_id, profile=profile, scope=scope)
+        token = self.token
+        if token is None or profile not in (None, token.profile):
+            raise NotAllowed(f"{self.name} may not act as {profile or OWNER}.")
+        if scope not in (None, token.scope) and (token.scope or not token.profile):
+            raise NotAllowed(f'{self.name} may not act for "{scope}".')
+        return Caller(
+            token.profile or self.name,
+            request_id,
+            profile=token.profile,
+            scope=token.scope or scope,
+            principal=self.name,
+            credential=token.id,
+        )
 
 
 OWNER_PRINCIPAL = Principal(OWNER, frozenset(Right))
+DEVICE_RIGHTS = frozenset({Right.CALL, Right.READ, Right.CHAT, Right.DECIDE})
 
 
 @dataclass(frozen=True)
@@ -72,6 +93,8 @@ def principal_of(request: Request) -> Principal:
 
 def authorize(request: Request, right: Right | None) -> None:
     """Raise `NotAllowed` unless the request's principal has the right. With no right declared, nobody is let in."""
+    if right is Right.PUBLIC:
+        return
     principal = principal_of(request)
     if right is None:
         raise NotAllowed(f"{request.method} {request.url.path} declares no right, so nobody may use it.")

@@ -14,7 +14,7 @@ from reach_daemon.errors import NotAllowed, NotFound
 
 def build_api(routes: Sequence[Route]) -> Starlette:
     """Build the ASGI app. It refuses every request that did not come through a `PrincipalMiddleware`."""
-    return Starlette(routes=list(map(_authorized, routes)), exception_handlers={404: _no_route, 405: _no_route})
+    return Starlette(routes=list(map(_authorized, routes)), exception_handlers={404: no_route, 405: no_route})
 
 
 def _authorized(route: Route) -> Route:
@@ -28,8 +28,9 @@ def _authorized(route: Route) -> Route:
         response: Response = await route.endpoint(request)
         return response
 
-    return Route(route.path, endpoint, methods=route.methods)
+    return ApiRoute(route.path, endpoint, route.methods, right)
 
 
-async def _no_route(request: Request, _: Exception) -> Response:
+async def no_route(request: Request, _: Exception) -> Response:
+    """Answer a request whose path or method no route has."""
     return error_response(NotFound(f"There is no route {request.method} {request.url.path}."))

@@ -18,7 +18,7 @@ from reach_daemon.paths import Home
 from reach_daemon.sources.combined import Sources
 from reach_daemon.store.proposals import ProposalStore
 from reach_daemon.store.update_feed import UpdateFeed
-from reach_daemon.wire.runs import Status, Synced
+from reach_daemon.wire.runs import Status, Synced, WebStatus
 
 
 @dataclass
@@ -33,6 +33,7 @@ class StatusReporter:
     sources: Sources
     model: ModelClient
     settings_problem: str | None = None
+    web: WebStatus | None = None
 
     def __post_init__(self) -> None:
         self._version = version("reach-assistant")  # now: after an upgrade the metadata names the newer one
@@ -51,6 +52,7 @@ class StatusReporter:
             inbox=await self.proposals.count_in_inbox(),
             indexing=self.sources.indexing,
             settings_problem=self.settings_problem,
+            web=self.web,
             keys=self.settings.tui.keys,
             theme=self.settings.tui.theme,
         )

@@ -30,8 +30,13 @@ class Identity(Shape):
 
     def caller(self, principal: Principal, request_id: str | None = None) -> Caller:
         """Return the gateway's caller. Raises `NotAllowed` if the principal may not use this identity."""
-        profile = principal.profile(self.agent_id or None)
-        return Caller(profile or OWNER, request_id, profile=profile, scope=self.user_scope or None)
+        return principal.caller(self.agent_id or None, self.user_scope or None, request_id)
+
+
+def confined_caller(request: Request) -> Caller | None:
+    """Return the caller to whose own results a request is confined, or None if its principal may read everyone's."""
+    principal = principal_of(request)
+    return None if Right.READ in principal.rights else parse_query(request, Identity).caller(principal)
 
 
 class Intent(Shape):
@@ -78,7 +83,7 @@ def routes(
 
     async def tools(request: Request) -> Tools:
         caller = parse_query(request, Identity).caller(principal_of(request))
-        return Tools(tools=gateway.tools(caller), problems=[] if caller.profile else load_problems())
+        return Tools(tools=gateway.tools(caller), problems=load_problems() if caller.name == OWNER else [])
 
     async def stats(request: Request) -> Stats:
         return await tool_stats(audit, parse_query(request, StatsQuery).days)
@@ -100,7 +105,7 @@ def routes(
 
     async def result(request: Request, job: str) -> Result:
         asked = parse_query(request, ResultQuery)
-        answer = await gateway.result(job, wait=asked.wait)
+        answer = await gateway.result(job, wait=asked.wait, only_of=confined_caller(request))
         return digest_result(answer) if asked.shaped else answer
 
     async def entries(request: Request) -> Audit:
@@ -114,7 +119,7 @@ def routes(
         route("GET", "/tools", Right.CALL, tools),
         route("GET", "/tools/stats", Right.READ, stats),
         route("POST", "/calls", Right.CALL, call),
-        route("GET", "/calls/{job}", Right.READ, result),
+        route("GET", "/calls/{job}", Right.CALL, result),
         route("GET", "/audit", Right.READ, entries),
         route("GET", "/audit/verify", Right.READ, verify),
     ]

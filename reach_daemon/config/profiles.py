@@ -4,6 +4,7 @@ from typing import Annotated, Self
 
 from pydantic import BaseModel, ConfigDict, Field, StringConstraints, model_validator
 
+from reach_daemon.config.web import Network
 from reach_daemon.wire.traits import Binding, Rate
 
 
@@ -17,6 +18,8 @@ class Profile(BaseModel):
     forbidden: list[str] = []
     scopes: list[str] = []
     """The users that the profile may act for. If any are listed, each call needs a scope that matches one."""
+    networks: list[Network] = []
+    """The addresses from which its tokens are accepted. If none are listed, they are accepted from any."""
     bind: dict[str, Binding] = {}
     rate: Rate | None = None
     rates: dict[str, Rate] = {}

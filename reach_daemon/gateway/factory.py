@@ -13,6 +13,7 @@ from reach_daemon.gateway.proposals.inbox import Inbox
 from reach_daemon.gateway.proposals.journal_writer import JournalWriter
 from reach_daemon.gateway.proposals.ledger import Ledger
 from reach_daemon.gateway.proposals.planner import ProposalPlanner
+from reach_daemon.gateway.proposals.proposer import Proposer
 from reach_daemon.gateway.proposals.writers import WriterRegistry
 from reach_daemon.gateway.reads.deferred import DeferredReads
 from reach_daemon.gateway.reads.outbound_approval import SOURCE
@@ -64,10 +65,9 @@ async def open_gateway(
             executor=executor,
             reader=reader,
             deferred=deferred,
-            planner=planner,
+            proposer=Proposer(registry, permissions, planner, ledger, inbox, settings),
             writers=writers,
             ledger=ledger,
             inbox=inbox,
             auditor=auditor,
-            rules=settings.rules,
         )

@@ -25,20 +25,22 @@ class IdempotentCalls:
     ) -> Result:
         """Call a tool through the gateway, or return the stored result if the caller's request id was seen before.
 
-        An id that was used for a different request gives an error result.
+        An id that was used for a different request gives an error result. Each token or device has ids of its own,
+        for each scope.
         """
         request_id = caller.request_id
         if not request_id:
             return await self._gateway.call(name, arguments, caller, fields=fields)
         asked = [caller.name, name, arguments, *filter(None, [caller.scope, fields])]
         fingerprint = hashlib.sha256(json.dumps(asked, sort_keys=True).encode()).hexdigest()
-        async with self._locks.setdefault(request_id, asyncio.Lock()):
-            first = await self._requests.first(request_id)
+        key = json.dumps([caller.credential, caller.scope, request_id]) if caller.credential else request_id
+        async with self._locks.setdefault(key, asyncio.Lock()):
+            first = await self._requests.first(key)
             if first is None:
                 # The key covers a crash between storing the proposal and storing its result.
-                once = f"request:{request_id}:{fingerprint}"
+                once = f"request:{key}:{fingerprint}"
                 result = await self._gateway.call(name, arguments, caller, once=once, fields=fields)
-                await self._requests.keep(fingerprint, result)
+                await self._requests.keep(key, fingerprint, result)
                 return result
         if first[0] == fingerprint:
             return first[1]

@@ -1,13 +1,14 @@
 """The path of every tool call: resolve, check permission, validate, rate limit, run or propose, and audit."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable, Collection, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any, TypeVar
 from weakref import WeakValueDictionary
 
 from reach_daemon.config.settings import ApprovalRule
-from reach_daemon.errors import NotFound, ReachError
+from reach_daemon.errors import Ambiguous, NotFound, ReachError
 from reach_daemon.gateway.audit.auditor import Auditor
 from reach_daemon.gateway.audit.timing import StageTimer
 from reach_daemon.gateway.error_mapping import as_reach_error, error_result
@@ -16,6 +17,7 @@ from reach_daemon.gateway.proposals.inbox import Inbox
 from reach_daemon.gateway.proposals.ledger import Ledger
 from reach_daemon.gateway.proposals.planner import ProposalPlanner
 from reach_daemon.gateway.proposals.redaction import error_without_existing_items, without_existing_items
+from reach_daemon.gateway.proposals.proposer import Proposer
 from reach_daemon.gateway.proposals.writers import FindWritable, WriterRegistry
 from reach_daemon.gateway.reads.deferred import DeferredReads
 from reach_daemon.gateway.reads.outbound_approval import approval_tool, stored_call
@@ -44,9 +46,6 @@ from reach_daemon.store.proposals import ProposalRecord
 from reach_daemon.wire.base import Problem
 from reach_daemon.wire.calls import OPEN, Proposal, Result, ToolInfo
 
-ATTENDED = (OWNER, "chat")
-"""The callers whose answers the person reads at once."""
-MOST_OPEN_PROPOSALS = 5000
 T = TypeVar("T")
 
 
@@ -67,12 +66,11 @@ class Gateway:
         executor: Executor,
         reader: ReadRunner,
         deferred: DeferredReads,
-        planner: ProposalPlanner,
+        proposer: Proposer,
         writers: WriterRegistry,
         ledger: Ledger,
         inbox: Inbox,
         auditor: Auditor,
-        rules: list[ApprovalRule],
     ) -> None:
         self.inbox = inbox
         self._registry = registry
@@ -83,12 +81,10 @@ class Gateway:
         self._executor = executor
         self._reader = reader
         self._deferred = deferred
-        self._planner = planner
+        self._proposer = proposer
         self._writers = writers
         self._ledger = ledger
         self._auditor = auditor
-        self._rules = rules
-        self._keys: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
 
     def register(self, *tools: Tool) -> None:
         """Add built-in tools. A model is shown them in the order of registration."""
@@ -97,6 +93,10 @@ class Gateway:
     def register_writer(self, prefix: str, find: FindWritable) -> None:
         """Say who writes the approved patches whose source is `prefix`, or begins with it and a colon."""
         self._writers.register(prefix, find)
+
+    def register_jobs(self, names: Callable[[], Collection[str]]) -> None:
+        """Say what the jobs are called, so that a job's standing rule never covers a token of the same name."""
+        self._proposer.job_names = names
 
     def install(self, group: str, tools: list[Tool]) -> list[Problem]:
         """Replace a group of the person's own tools. Return the problems of those that were refused."""
@@ -158,7 +158,7 @@ class Gateway:
             stages.end("check")
             if isinstance(tool, WriteTool):
                 result = proposal_result(
-                    request_id, await self._propose_write(tool, parsed, caller, once, stages, warnings)
+                    request_id, await self._proposer.propose_write(tool, parsed, caller, once, stages, warnings)
                 )
             elif traits_of(tool).slow or private_data_at_risk(tool, caller):
                 result = await self._defer(tool, parsed, caller, fields, stages)
@@ -173,23 +173,41 @@ class Gateway:
             return self._auditor.redacted(result)
         return await self._auditor.record_call(name, arguments, caller, result, stages)
 
-    async def result(self, job_id: str, *, wait: bool = False) -> Result:
+    async def result(self, job_id: str, *, wait: bool = False, only_of: Caller | None = None) -> Result:
         """Return the result of a deferred read, or a pending result if it has none yet.
 
-        With `wait`, it waits for a read that is running, but never for the person's approval.
+        With `wait`, it waits for a read that is running, but never for the person's approval. With `only_of`, a job
+        of another credential or scope is not found.
         """
-        if wait:
-            await self._deferred.wait(job_id)
-        if job := await self._deferred.get(job_id):
+        job = await self._deferred.get(job_id)
+        if job and self._made_by(job.call.caller, only_of):
+            if wait and not job.result:
+                await self._deferred.wait(job_id)
+                return await self.result(job_id)
             return job.result or _started(job.call.caller["request_id"], job.call.tool, job_id)
         record = await self._ledger.proposals.with_key(f"read:{job_id}")
-        if record is None:
+        if record is None or not self._made_by(record.identity, only_of):
             raise NotFound(f"There is no job {job_id}. Results are kept for 30 days.")
         while record.replaced_by:
             record = await self._ledger.proposals.get(record.replaced_by)
         if record.status == "applied":
             return await self.result(record.plan.patches[0].key, wait=wait)
         return proposal_result(record.request_id, record.to_proposal()).model_copy(update={"job_id": job_id})
+
+    async def own_proposal(self, proposal_id: str, caller: Caller) -> Proposal:
+        """Return a proposal that a token made, as it may see it. Any other is not found, whether it exists or not."""
+        caller = self._permissions.admit(caller)
+        with suppress(NotFound, Ambiguous):
+            record = await self._ledger.proposals.get(proposal_id)
+            if self._made_by(record.identity, caller):
+                # The arguments of an edit or a fresh plan hold ids and times from the source.
+                record = record.changed(arguments={}) if record.replaces else record
+                return self.shown_to(record.to_proposal(), caller)
+        raise NotFound(f"{caller.label} has made no proposal {proposal_id}.")
+
+    def shown_to(self, proposal: Proposal, caller: Caller) -> Proposal:
+        """Return a proposal without the existing items that the caller's profiles may not read."""
+        return self._proposer.shown_to(proposal, caller)
 
     @property
     def has_running_reads(self) -> bool:
@@ -236,6 +254,12 @@ class Gateway:
         """Write the audit row of a call that was refused before it reached `call`, and return its result."""
         return await self._auditor.record_call(name, arguments, caller, result, StageTimer())
 
+    def _made_by(self, stored: dict[str, Any], caller: Caller | None) -> bool:
+        if caller is None:
+            return True
+        maker = Caller.restored(stored)
+        return (maker.credential, maker.scope) == (caller.credential, self._permissions.admit(caller).scope)
+
     def _admitted(self, caller: Caller) -> Caller:
         """Check a caller's identity, and add the private data that it may have seen.
 
@@ -243,12 +267,12 @@ class Gateway:
         """
         caller = self._permissions.admit(caller)
         if caller.profile and not caller.run:
-            return replace(caller, seen=caller.seen | self._callers.exposed_to(caller.profile))
+            return replace(caller, seen=caller.seen | self._callers.exposed_to(caller.principal or caller.profile))
         return caller
 
     async def _expose(self, name: str, caller: Caller) -> None:
         if caller.profile and not caller.run and self.is_private(name):
-            await self._callers.expose(caller.profile, name)
+            await self._callers.expose(caller.principal or caller.profile, name)
 
     async def _defer(
         self, tool: ReadTool[Any], arguments: Arguments, caller: Caller, fields: list[str] | None, stages: StageTimer
@@ -259,67 +283,8 @@ class Gateway:
         if not private_data_at_risk(tool, caller):
             await self._deferred.start(job_id, call)
             return _started(request_id, tool.name, job_id)
-        proposal = await self._propose(approval_tool(tool, fields), arguments, caller, f"read:{job_id}", stages)
+        proposal = await self._proposer.propose(approval_tool(tool, fields), arguments, caller, f"read:{job_id}", stages)
         return proposal_result(request_id, proposal).model_copy(update={"job_id": job_id})
-
-    def shown_to(self, proposal: Proposal, caller: Caller) -> Proposal:
-        """Return a proposal without the existing items that the caller's profiles may not read."""
-        reader = self._forbidden_reader(self._registry.get(proposal.tool), caller)
-        return without_existing_items(proposal, reader) if reader else proposal
-
-    def _forbidden_reader(self, tool: Tool | None, caller: Caller) -> str | None:
-        """Name a reading tool that the caller would need to see a write's preview, or return None if it has one."""
-        if not isinstance(tool, WriteTool) or not tool.readers:
-            return None
-        readers, caller = map(self._registry.get, tool.readers), replace(caller, tools=None)
-        allowed = any(reader and not self._permissions.refusal(reader, caller) for reader in readers)
-        return None if allowed else tool.readers[0]
-
-    async def _propose_write(
-        self,
-        tool: WriteTool[Any],
-        arguments: Arguments,
-        caller: Caller,
-        once: str | None,
-        stages: StageTimer,
-        warnings: Sequence[str],
-    ) -> Proposal:
-        try:
-            return self.shown_to(await self._propose(tool, arguments, caller, once, stages, warnings), caller)
-        except ReachError as error:
-            if reader := self._forbidden_reader(tool, caller):
-                raise error_without_existing_items(error, arguments.model_dump(), reader) from None
-            raise
-
-    async def _propose(
-        self,
-        tool: WriteTool[Any],
-        arguments: Arguments,
-        caller: Caller,
-        once: str | None,
-        stages: StageTimer,
-        warnings: Sequence[str] = (),
-    ) -> Proposal:
-        async with self._keys.setdefault(once or new_id(), asyncio.Lock()):
-            if once and (earlier := await self._ledger.proposals.with_key(once)):
-                return earlier.to_proposal()
-            if await self._ledger.proposals.count_open() >= MOST_OPEN_PROPOSALS:
-                raise ReachError(f"The inbox is at its limit of {MOST_OPEN_PROPOSALS} open proposals. Decide some.")
-            try:
-                record = (await self._planner.draft(tool, arguments, caller)).changed(once=once)
-            finally:
-                stages.end("plan")
-            if warnings:
-                shown = [*record.plan.warnings, *warnings]
-                record = record.changed(plan=record.plan.model_copy(update={"warnings": shown}))
-            rule = None if warnings else covering_rule(self._rules, record, caller.above)
-            await self._ledger.commit(
-                record.changed(decided_by=rule), caller.name, tool.name, seconds=stages.seconds, stages=stages
-            )
-        if not rule:
-            return record.to_proposal()
-        is_job = caller.profile is None and caller.name not in ATTENDED
-        return await self.inbox.approve(record.id, by=rule, unattended=is_job)
 
 
 def proposal_result(request_id: str, proposal: Proposal) -> Result:

@@ -1,7 +1,9 @@
-"""An MCP server for Reach's tools, on standard input and output."""
+"""An MCP server for Reach's tools, on standard input and output or behind the network listener."""
 
 import asyncio
 import json
+from collections.abc import Awaitable, Callable
+from functools import partial
 from typing import Any
 
 from mcp import MCPError, stdio_server, types
@@ -20,27 +22,34 @@ INSTRUCTIONS = (
 
 async def serve(offer: Offer) -> None:
     """Serve the offered tools over MCP until the client closes standard input."""
+    server = build_server(partial(asyncio.to_thread, offer.tools), partial(asyncio.to_thread, offer.call))
+    async with stdio_server() as (incoming, outgoing):
+        await server.run(incoming, outgoing, server.create_initialization_options())
+
+
+def build_server(
+    tools: Callable[[], Awaitable[list[ToolInfo]]], call: Callable[[str, dict[str, Any]], Awaitable[dict[str, Any]]]
+) -> Server[Any]:
+    """Build an MCP server from a function that lists tools, and one that calls a tool and returns its result's JSON."""
 
     async def list_tools(_context: Any, _params: Any) -> types.ListToolsResult:
         try:
-            return types.ListToolsResult(tools=[_described(tool) for tool in await asyncio.to_thread(offer.tools)])
+            return types.ListToolsResult(tools=[_described(tool) for tool in await tools()])
         except ReachError as error:
             raise MCPError(types.INTERNAL_ERROR, str(error)) from None
 
     async def call_tool(_context: Any, params: types.CallToolRequestParams) -> types.CallToolResult:
-        result = await asyncio.to_thread(offer.call, params.name, params.arguments or {})
+        result = await call(params.name, params.arguments or {})
         text = types.TextContent(text=json.dumps(result, ensure_ascii=False))
         return types.CallToolResult(content=[text], structured_content=result, is_error=result["status"] == "error")
 
-    server: Server[Any] = Server(
+    return Server(
         "reach",
         version=installed_version(),
         instructions=INSTRUCTIONS,
         on_list_tools=list_tools,
         on_call_tool=call_tool,
     )
-    async with stdio_server() as (incoming, outgoing):
-        await server.run(incoming, outgoing, server.create_initialization_options())
 
 
 def _described(tool: ToolInfo) -> types.Tool:

@@ -8,7 +8,7 @@ from urllib.parse import unquote
 
 import httpx
 
-from reach_daemon.errors import Unavailable, from_code
+from reach_daemon.errors import ReachError, Unavailable, from_code
 from reach_daemon.paths import Home
 from reach_daemon.sdk import launch
 from reach_daemon.sdk.watchdog import Watchdog
@@ -77,8 +77,7 @@ class Transport:
         ):
             self.settings_problem = unquote(response.headers.get(SETTINGS_PROBLEM, "")) or None
             if response.is_error:
-                failure = json.loads(response.read())
-                raise from_code(failure["error"]["code"], failure["error"]["message"], failure.get("data"))
+                raise error_of(response, response.read())
             yield response
 
     @contextmanager
@@ -94,3 +93,13 @@ class Transport:
             if isinstance(error, httpx.TimeoutException) or (watchdog and watchdog.gave_up):
                 raise launch.not_responding(self._home) from error
             raise Unavailable(f"The daemon stopped before it had answered. See {self._home.log}.") from error
+
+
+def error_of(response: httpx.Response, body: bytes) -> ReachError:
+    """Return the exception for an error response. One that is not Reach's JSON, as from a proxy, is `Unavailable`."""
+    try:
+        failure = json.loads(body)
+        return from_code(failure["error"]["code"], failure["error"]["message"], failure.get("data"))
+    except (ValueError, LookupError, TypeError):
+        said = " ".join(body[:200].decode(errors="replace").split())
+        return Unavailable(f"{response.url.host} answered {response.status_code}: {said or response.reason_phrase}")

@@ -3,13 +3,14 @@
 import asyncio
 import logging
 import time
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from pathlib import Path
+from typing import TYPE_CHECKING
 from urllib.parse import quote
 
-from starlette.datastructures import MutableHeaders
-from starlette.types import Message, Receive, Scope, Send
+from starlette.datastructures import Headers, MutableHeaders
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from reach_daemon.app import App, open_app
 from reach_daemon.config.loading import load_settings
@@ -19,6 +20,9 @@ from reach_daemon.gateway.error_mapping import as_reach_error
 from reach_daemon.paths import Home
 from reach_daemon.store.schema import remove_database
 from reach_daemon.wire.runs import SETTINGS_PROBLEM, SETTINGS_WAIT
+
+if TYPE_CHECKING:
+    from reach_daemon.listener.service import NetworkListener
 
 log = logging.getLogger(__name__)
 
@@ -45,6 +49,7 @@ class AppReloader:
         self._requests = 0
         self._asked: asyncio.Queue[asyncio.Event] = asyncio.Queue()
         self._open = asyncio.Event()
+        self._listener: NetworkListener | None = None
 
     def redact(self, text: str) -> str:
         """Remove the current app's secrets from a text."""
@@ -55,34 +60,51 @@ class AppReloader:
         """Open the first app, and watch the settings until the block ends."""
         self._seen = self._stamp()
         await self._start(load_settings(self._home.settings))
+        await self._update_listener()
         watcher = asyncio.create_task(self._watch())
         try:
             yield
         finally:
             watcher.cancel()
             await asyncio.wait([watcher])
+            if self._listener:
+                await self._listener.close()
             await self._parts.aclose()
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        await self.serve(_api_with_problem, scope, receive, send)
+
+    async def serve(self, part: Callable[[App], ASGIApp], scope: Scope, receive: Receive, send: Send) -> None:
+        """Have a part of the current app answer a request. The app is not replaced meanwhile, except under a stream."""
         if self._outdated():
             self._asked.put_nowait(looked := asyncio.Event())
             await looked.wait()
         while not self._open.is_set():
             await self._open.wait()
         assert self._app
-        app = self._app
-        weight = 0 if scope["path"] == "/v1/events" else 1  # the stream never ends, so a reload does not wait for it
+        weight = 1
 
-        async def send_with_problem(message: Message) -> None:
-            if message["type"] == "http.response.start" and app.state.settings_problem:
-                MutableHeaders(scope=message).append(SETTINGS_PROBLEM, quote(app.state.settings_problem[:2000]))
+        async def send_and_release(message: Message) -> None:
+            nonlocal weight
+            if message["type"] == "http.response.start" and _is_stream(message):  # it may never end
+                self._requests, weight = self._requests - weight, 0
             await send(message)
 
         self._requests += weight
         try:
-            await app.api(scope, receive, send_with_problem)
+            await part(self._app)(scope, receive, send_and_release)
         finally:
             self._requests -= weight
+
+    async def _update_listener(self) -> None:
+        """Make the network listener match the settings. It is not imported until they ask for one."""
+        assert self._app
+        if self._app.settings.web.listen and not self._listener:
+            from reach_daemon.listener.service import NetworkListener
+
+            self._listener = NetworkListener(self.serve)
+        if self._listener:
+            self._app.state.web = await self._listener.update(self._app.settings.web)
 
     async def _watch(self) -> None:
         while True:
@@ -93,6 +115,7 @@ class AppReloader:
             try:
                 if self._outdated():
                     await self._reload()
+                await self._update_listener()
             except Exception:
                 log.exception("The settings could not be reloaded")
             finally:
@@ -176,6 +199,24 @@ class AppReloader:
     def _stamp(self) -> object:
         """Return a value that changes with the settings file, and with the machine's time zone, which is a default."""
         return [_version(path) for path in (self._home.settings, MACHINE_ZONE)]
+
+
+def _api_with_problem(app: App) -> ASGIApp:
+    """Return the app's API, with a header on each reply while something is wrong with the settings."""
+
+    async def api(scope: Scope, receive: Receive, send: Send) -> None:
+        async def send_with_problem(message: Message) -> None:
+            if message["type"] == "http.response.start" and app.state.settings_problem:
+                MutableHeaders(scope=message).append(SETTINGS_PROBLEM, quote(app.state.settings_problem[:2000]))
+            await send(message)
+
+        await app.api(scope, receive, send_with_problem)
+
+    return api
+
+
+def _is_stream(start: Message) -> bool:
+    return Headers(raw=start.get("headers", [])).get("Content-Type", "").startswith("text/event-stream")
 
 
 def _version(path: Path) -> tuple[int, int, int] | None:

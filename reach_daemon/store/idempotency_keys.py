@@ -12,16 +12,16 @@ class IdempotencyStore:
         self._database = database
         self._clock = clock
 
-    async def first(self, request_id: str) -> tuple[str, Result] | None:
-        """Return the fingerprint and result of the first request with this id, or None if the id is new."""
-        row = await self._database.one("SELECT * FROM requests WHERE id = ?", (request_id,))
+    async def first(self, key: str) -> tuple[str, Result] | None:
+        """Return the fingerprint and result of the first request with this key, or None if the key is new."""
+        row = await self._database.one("SELECT * FROM requests WHERE id = ?", (key,))
         return None if row is None else (row["fingerprint"], Result.model_validate_json(row["result"]))
 
-    async def keep(self, fingerprint: str, result: Result) -> None:
-        """Store a result under its request id, with the fingerprint of the request."""
+    async def keep(self, key: str, fingerprint: str, result: Result) -> None:
+        """Store a result under its request's key, with the fingerprint of the request."""
         await self._database.execute(
             "INSERT INTO requests VALUES (?, ?, ?, ?)",
-            (result.request_id, fingerprint, self._clock.now().timestamp(), result.model_dump_json()),
+            (key, fingerprint, self._clock.now().timestamp(), result.model_dump_json()),
         )
 
     async def prune(self) -> None:

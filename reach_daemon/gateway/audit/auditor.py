@@ -25,13 +25,14 @@ class Auditor:
         result = self.redacted(result)
         stages.end("shape" if "run" in stages.milliseconds else "check")
         facts |= {"scope": caller.scope, "via": caller.above, "stages": stages.milliseconds}
+        facts |= {"principal": caller.principal, "profile": caller.principal and caller.profile}
         facts |= {key: getattr(result, key) for key in ("version", "fallback", "cached")}
         detail = {"arguments": arguments, "summary": result.summary, "result": result.data}
         detail |= {key: fact for key, fact in facts.items() if fact}
         outcome = result.error.code if result.error else result.status
         try:
             await self._audit.record(
-                AuditRecord(result.request_id, caller.name, name, outcome, stages.seconds, None, detail)
+                AuditRecord(result.request_id, caller.label, name, outcome, stages.seconds, None, detail)
             )
         except Exception as error:
             return self.redacted(error_result(result.request_id, as_reach_error(error)))

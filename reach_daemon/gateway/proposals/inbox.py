@@ -64,6 +64,7 @@ class Inbox:
         If `unattended`, the person will not see the answer, so a failure notifies and stays in the inbox.
         """
         async with self._held(proposal_id) as record:
+            await self._check_decider(record, "approve", by)
             if record.journal and record.journal.restored:
                 record = await self._writer.apply_journal(record)
             if record.status == "pending" and record.level != "manual":
@@ -100,6 +101,7 @@ class Inbox:
     async def edit(self, proposal_id: str, arguments: dict[str, Any], by: str = OWNER) -> Proposal:
         """Replace a proposal with one planned from changed arguments, and return the new, pending one."""
         async with self._held(proposal_id) as record:
+            await self._check_decider(record, "edit", by)
             if not _unwritten(record):
                 await self._refuse(record, "edit", by)
             edited = await self._planner.redraft(record, arguments)
@@ -110,6 +112,7 @@ class Inbox:
     async def settle(self, proposal_id: str, *, done: bool, by: str = OWNER) -> Proposal:
         """Record whether a manual task, or a write whose outcome is unknown, was done. It writes to no source."""
         async with self._held(proposal_id) as record:
+            await self._check_decider(record, "settle", by)
             if record.level == "manual" and record.status == "pending":
                 return (await self._decide(record, "settle", "applied" if done else "rejected", by)).to_proposal()
             if record.status != "unknown" or record.journal is None:
@@ -120,6 +123,7 @@ class Inbox:
     async def undo(self, proposal_id: str, by: str = OWNER) -> Proposal:
         """Take back an applied proposal by writing the inverse of its patches."""
         async with self._held(proposal_id) as record:
+            await self._check_decider(record, "undo", by)
             if record.status == "undone":
                 return record.to_proposal()
             if record.status != "applied" or not record.written:
@@ -174,6 +178,12 @@ class Inbox:
                 record = await self._ledger.commit(waiting, "reach", "reopen")
             yield record
 
+    async def _check_decider(self, record: ProposalRecord, decision: str, by: str) -> None:
+        """Refuse anyone but the owner a decision that could carry out or take back a `socket_only` plan."""
+        if record.plan.socket_only and by != OWNER:
+            why = "it changes how Reach is set up, so it is decided on Reach's own machine, with `reach inbox`."
+            await self._refuse(record, decision, by, why)
+
     async def _turn_down(self, record: ProposalRecord, decision: str, by: str, response: str | None = None) -> Proposal:
         if not _unwritten(record):
             await self._refuse(record, decision, by)
@@ -191,19 +201,22 @@ class Inbox:
         decided = record.changed(status=status, decided=self._clock.now().replace(microsecond=0), decided_by=by)
         return await self._ledger.commit(decided, by, decision, successor=successor)
 
-    async def _refuse(self, record: ProposalRecord, decision: str, by: str) -> NoReturn:
-        if record.level == "manual" and record.status == "pending":
-            why = f"it is for you to do by hand. Then run `reach inbox settle {record.id} --done`."
-        elif record.status == "applied" and decision == "undo":
-            why = "Reach did not make this change."
-        else:
-            advice = f"`reach undo {record.id}` takes it back." if record.status == "applied" else record.note
-            why = f"its status is {record.status}. {advice}"
-            if record.unnoticed:
-                why += f" `reach inbox reject {record.id}` takes it off the list."
+    async def _refuse(self, record: ProposalRecord, decision: str, by: str, why: str = "") -> NoReturn:
+        why = why or _obstacle(record, decision)
         error = NotAllowed(f"Cannot {decision} {record.id}: {why}".strip(), record.to_proposal().as_json())
         await self._ledger.record_refusal(record, by, decision, error)
         raise error
+
+
+def _obstacle(record: ProposalRecord, decision: str) -> str:
+    """Say why a proposal's status does not allow a decision."""
+    if record.level == "manual" and record.status == "pending":
+        return f"it is for you to do by hand. Then run `reach inbox settle {record.id} --done`."
+    if record.status == "applied" and decision == "undo":
+        return "Reach did not make this change."
+    advice = f"`reach undo {record.id}` takes it back." if record.status == "applied" else record.note
+    dismissal = f" `reach inbox reject {record.id}` takes it off the list." if record.unnoticed else ""
+    return f"its status is {record.status}. {advice}{dismissal}"
 
 
 def _unwritten(record: ProposalRecord) -> bool:

@@ -37,7 +37,7 @@ class ProposalPlanner:
             arguments=self._redact(arguments.model_dump(mode="json", exclude_unset=True, by_alias=True)),
             level=max(tool.level, plan.level, key=get_args(Level).index),
             plan=self._redacted(plan),
-            caller=caller.name,
+            caller=caller.label,
             identity=replace(caller, request_id=None, run=None, reason="").stored(),
             reason=self._redact(caller.reason),
             request_id=caller.request_id or new_id(),
@@ -53,8 +53,8 @@ class ProposalPlanner:
         if not isinstance(tool, WriteTool):
             raise UnknownTool(f"The tool {record.tool} no longer exists.")
         arguments = {name: value for name, value in {**record.plan.pinned, **changes}.items() if value is not None}
-        origin = {"name": record.caller, "request_id": record.request_id, "run": record.run, "reason": record.reason}
-        caller = Caller.restored(record.identity | origin)
+        origin = {"request_id": record.request_id, "run": record.run, "reason": record.reason}
+        caller = Caller.restored({"name": record.caller} | record.identity | origin)
         return (await self.draft(tool, await validate_arguments(tool, arguments), caller)).changed(replaces=record.id)
 
     def _redacted(self, plan: Plan) -> Plan:

@@ -11,7 +11,7 @@ from reach_daemon.wire.calls import Proposal
 
 ALWAYS_SHOWN = (
     *("id", "status", "tool", "arguments", "level", "caller", "reason", "request_id", "run", "created"),
-    *("decided", "decided_by", "response", "undoable", "replaces", "replaced_by"),
+    *("decided", "decided_by", "response", "undoable", "replaces", "replaced_by", "socket_only"),
 )
 SHOWN_OF_NEW_ITEMS = ("summary", "preview", "after", "event_after", "changes", "target", "expires")
 """A proposal that makes something new from the caller's own title or text has these from its arguments."""

@@ -19,9 +19,8 @@ def stored_call(
 ) -> tuple[str, StoredCall]:
     """Return a read's job id and its stored form. The same call in one run has the same id, so it is made once."""
     given = arguments.model_dump(mode="json", exclude_unset=True, by_alias=True)
-    identity = json.dumps(
-        [caller.run or caller.request_id, caller.name, caller.scope, tool.name, given], sort_keys=True
-    )
+    asked = [caller.run or caller.request_id, caller.name, caller.scope, tool.name, given]
+    identity = json.dumps([*asked, *filter(None, [caller.credential])], sort_keys=True)
     version = traits_of(tool).version
     call = StoredCall(
         tool=tool.name, arguments=given, caller=caller.stored(), version=version, revision=tool.revision, fields=fields

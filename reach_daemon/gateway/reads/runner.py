@@ -57,7 +57,8 @@ class ReadRunner:
         """
         key, seconds = None, traits_of(tool).cache
         if seconds:
-            key = (self._writes, tool.name, edition(tool), caller.name, caller.scope, _canonical(arguments))
+            whose = (caller.credential, caller.name, caller.scope)
+            key = (self._writes, tool.name, edition(tool), whose, _canonical(arguments))
         if key and (kept := self._cache.get(key)):
             result = kept[1].model_copy(update={"request_id": caller.request_id, "cached": True})
         else:

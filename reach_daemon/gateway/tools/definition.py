@@ -181,6 +181,15 @@ class Caller:
     conversation: str | None = None
     seen: frozenset[str] = frozenset()
     """Where the private data in a model's context came from: tools, memory or the conversation."""
+    principal: str | None = None
+    """The token or device that the call came from, as "token:NAME" or "device:NAME". None on this machine."""
+    credential: str | None = None
+    """The id of that token or device. It keeps results apart, even from a later one with the same name."""
+
+    @property
+    def label(self) -> str:
+        """The name under which the audit and the inbox show the call."""
+        return self.principal if self.principal and not self.above else self.name
 
     def stored(self) -> dict[str, Any]:
         """Return the caller as a JSON object, without the fields that have their defaults."""

@@ -48,6 +48,8 @@ class Permissions:
                 return f"{profile.name} may not use {tool.name}."
         if caller.tools is not None and tool.name not in caller.tools:
             return f"{caller.name} may not use {tool.name}."
+        if caller.principal and not caller.profile and (tool.traits or tool.revision):
+            return f"{caller.principal} may call only the built-in tools."
         if None in self.bound_arguments(tool, caller).values():
             return f"{tool.name} acts for a user_scope, and {caller.name} has none."
         return None

@@ -1,0 +1,1 @@
+"""The pages that the network listener serves to paired devices."""
