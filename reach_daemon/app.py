@@ -17,6 +17,7 @@ from reach_daemon.api import inbox as inbox_api
 from reach_daemon.api import jobs as jobs_api
 from reach_daemon.api import own_tools as own_tools_api
 from reach_daemon.api import status as status_api
+from reach_daemon.api import tokens as tokens_api
 from reach_daemon.api import tools as tools_api
 from reach_daemon.api.routes import build_api
 from reach_daemon.config.secrets import Secrets
@@ -44,6 +45,7 @@ from reach_daemon.store.database import Database, open_database
 from reach_daemon.store.idempotency_keys import IdempotencyStore
 from reach_daemon.store.runs import RunStore
 from reach_daemon.store.summary_cache import SummaryCache
+from reach_daemon.store.tokens import TokenStore
 from reach_daemon.store.update_feed import UpdateFeed
 from reach_daemon.toolbox.capture.service import Capture
 from reach_daemon.toolbox.own_tools.loader import ToolLoader
@@ -77,6 +79,7 @@ class App:
     api: Starlette
     cache: Database
     tool_loader: ToolLoader
+    tokens: TokenStore
 
 
 @asynccontextmanager
@@ -121,16 +124,20 @@ async def open_app(home: Home, settings: Settings, *, scheduled: bool = True) ->
         ledger.notifiers.append(routines.outbox.post)
         await routines.open(sources, briefings)
         gateway.register_writer("reminders", routines.reminders.writable)
+        gateway.register_jobs(routines.jobs.names)
         gateway.register_writer("jobs", routines.agent_jobs.writable)
         tool_loader = await stack.enter_async_context(ToolLoader(settings, home, gateway, secrets))
         gateway.register_writer("tool", tool_loader.writable)
 
+        tokens = TokenStore(records, audit, clock)
+        await tokens.open()
         state = status_api.StatusReporter(home, settings, clock, feed, ledger.proposals, sources, model)
         routes = [
             *tools_api.routes(gateway, IdempotentCalls(gateway, requests), audit, lambda: tool_loader.problems),
             *own_tools_api.routes(tool_loader, gateway),
             *status_api.routes(state),
-            *inbox_api.routes(inbox),
+            *inbox_api.routes(gateway),
+            *tokens_api.routes(tokens, gateway, state),
             *capture_api.routes(Capture(sources, gateway, clock, routines.reminders.morning)),
             *chat_api.routes(chat),
             *briefing_api.routes(briefings),
@@ -166,6 +173,7 @@ async def open_app(home: Home, settings: Settings, *, scheduled: bool = True) ->
             api,
             cache,
             tool_loader,
+            tokens,
         )
 
 

@@ -21,6 +21,12 @@ class UnknownTool(ReachError):
     code = "unknown_tool"
 
 
+class Unauthenticated(ReachError):
+    """A request from the network has no valid token or session."""
+
+    code = "unauthenticated"
+
+
 class NotAllowed(ReachError):
     code = "not_allowed"
 
@@ -60,4 +66,4 @@ class NotResponding(Unavailable):
 def from_code(code: str, message: str, data: dict[str, Any] | None = None) -> ReachError:
     """Rebuild, in a client, the exception that matches an error code from the API."""
     kinds = (UnknownTool, NotAllowed, InvalidArguments, NotFound, Ambiguous, RateLimited, TimedOut, Unavailable)
-    return next((kind for kind in kinds if kind.code == code), ReachError)(message, data)
+    return next((kind for kind in (*kinds, Unauthenticated) if kind.code == code), ReachError)(message, data)

@@ -97,6 +97,10 @@ def _daemon(client: Client) -> Iterator[Check]:
         yield warning("settings", "The daemon still has the earlier settings.", SETTINGS_WAIT)
     elif client.settings_problem:
         yield fault("settings", client.settings_problem, "Edit the file; the last good settings stay in force.")
+    if status.web and status.web.problem:
+        yield fault("web", status.web.problem, "Remove the cause, or change [web] in reach.toml. Reach keeps trying.")
+    elif status.web:
+        yield ok("web", f"listening for {status.web.url}")
 
 
 def _audit(client: Client) -> Iterator[Check]:

@@ -17,4 +17,4 @@ def routes(capture: Capture) -> list[ApiRoute]:
     async def propose(request: Request) -> Result:
         return await capture.propose(await parse_body(request, CaptureLine), Identity().caller(principal_of(request)))
 
-    return [route("POST", "/capture/read", Right.CALL, read), route("POST", "/capture", Right.CALL, propose)]
+    return [route("POST", "/capture/read", Right.READ, read), route("POST", "/capture", Right.CALL, propose)]

@@ -22,6 +22,7 @@ from reach_daemon.config.values import (
     Zone,
     machine_zone,
 )
+from reach_daemon.config.web import WebSettings
 
 
 class Section(BaseModel):
@@ -250,6 +251,7 @@ class Settings(Section):
     audit: AuditSettings = AuditSettings()
     tracing: TracingSettings = TracingSettings()
     tui: TuiSettings = TuiSettings()
+    web: WebSettings = WebSettings()
     secrets: dict[str, Secret] = {}
     """What the person's Python tools can ask for by name."""
     # Declarations of tools, which `own_tools` checks one by one.

@@ -1,22 +1,16 @@
 """The path of every tool call: resolve, check permission, validate, rate limit, run or propose, and audit."""
 
-import asyncio
 from collections.abc import Awaitable, Callable, Collection, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any, TypeVar
-from weakref import WeakValueDictionary
 
-from reach_daemon.config.settings import ApprovalRule
 from reach_daemon.errors import Ambiguous, NotFound, ReachError
 from reach_daemon.gateway.audit.auditor import Auditor
 from reach_daemon.gateway.audit.timing import StageTimer
 from reach_daemon.gateway.error_mapping import as_reach_error, error_result
-from reach_daemon.gateway.proposals.auto_approval import covering_rule
 from reach_daemon.gateway.proposals.inbox import Inbox
 from reach_daemon.gateway.proposals.ledger import Ledger
-from reach_daemon.gateway.proposals.planner import ProposalPlanner
-from reach_daemon.gateway.proposals.redaction import error_without_existing_items, without_existing_items
 from reach_daemon.gateway.proposals.proposer import Proposer
 from reach_daemon.gateway.proposals.writers import FindWritable, WriterRegistry
 from reach_daemon.gateway.reads.deferred import DeferredReads
@@ -25,7 +19,6 @@ from reach_daemon.gateway.reads.runner import ReadRunner, private_data_at_risk
 from reach_daemon.gateway.tools.caller_view import ToolResolver
 from reach_daemon.gateway.tools.definition import (
     DEFAULT_TRAITS,
-    OWNER,
     Arguments,
     Caller,
     ReadTool,
@@ -283,7 +276,9 @@ class Gateway:
         if not private_data_at_risk(tool, caller):
             await self._deferred.start(job_id, call)
             return _started(request_id, tool.name, job_id)
-        proposal = await self._proposer.propose(approval_tool(tool, fields), arguments, caller, f"read:{job_id}", stages)
+        proposal = await self._proposer.propose(
+            approval_tool(tool, fields), arguments, caller, f"read:{job_id}", stages
+        )
         return proposal_result(request_id, proposal).model_copy(update={"job_id": job_id})
 
 

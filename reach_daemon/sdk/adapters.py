@@ -32,11 +32,8 @@ class Offer:
 
     def tools(self) -> list[ToolInfo]:
         """List the tools on offer. The description of each tool that writes says that it only proposes."""
-        return [
-            tool if tool.level == "read" else tool.model_copy(update={"description": tool.description + PROPOSES})
-            for tool in self._client.tools(**self._identity).tools
-            if tool.built_in or not self._built_in
-        ]
+        tools = self._client.tools(**self._identity).tools
+        return [as_offered(tool) for tool in tools if tool.built_in or not self._built_in]
 
     def call(self, name: str, arguments: dict[str, Any]) -> dict[str, Any]:
         """Call a tool and return its result as JSON.
@@ -59,13 +56,13 @@ class Offer:
         """
         key = json.dumps([name, arguments], sort_keys=True, default=str)
         if job := self._jobs.pop(key, None):
-            result = self._client.result(job, shaped=True)
+            result = self._client.result(job, shaped=True, scope=self._identity["scope"])
         else:
             result = self._client.call(name, arguments, shaped=True, **self._identity)
         if not (result.job_id and result.status == "pending"):
             return result
         self._jobs[key] = result.job_id
-        return result.model_copy(update={"summary": f"{result.summary.rstrip('.')}. {AGAIN}"})
+        return to_repeat(result)
 
     @cached_property
     def _names(self) -> set[str]:
@@ -113,6 +110,16 @@ def langchain_tools(client: Client, *, profile: str | None = None, scope: str | 
         return StructuredTool(name=tool.name, description=tool.description, args_schema=tool.parameters, func=run)
 
     return [adapted(tool) for tool in offer.tools()]
+
+
+def as_offered(tool: ToolInfo) -> ToolInfo:
+    """Return a tool whose description, if it writes, says that it only proposes."""
+    return tool if tool.level == "read" else tool.model_copy(update={"description": tool.description + PROPOSES})
+
+
+def to_repeat(result: Result) -> Result:
+    """Return a job's pending result, with a summary that tells the agent to repeat its call."""
+    return result.model_copy(update={"summary": f"{result.summary.rstrip('.')}. {AGAIN}"})
 
 
 def refusal(error: ReachError) -> dict[str, Any]:

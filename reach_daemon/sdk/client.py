@@ -2,6 +2,7 @@
 
 from collections.abc import AsyncIterator, Iterator, Sequence
 from datetime import date
+from pathlib import Path
 from typing import Any, Self
 from urllib.parse import quote
 
@@ -26,6 +27,7 @@ from reach_daemon.wire.runs import (
     Times,
     Update,
 )
+from reach_daemon.wire.tokens import Devices, NewToken, Pairing, Token, Tokens
 
 
 class Client:
@@ -36,11 +38,28 @@ class Client:
 
     A request may take any time while the daemon is responsive. Once it has not been for `patience` seconds, the
     request raises `NotResponding`.
+
+    With `url` and `token` it talks to a daemon's network listener instead, and may do only what that token may.
+    `ca_file` holds certificates to trust beside the system's.
     """
 
-    def __init__(self, home: Home | None = None, *, start: bool = True, patience: float = PATIENCE_SECONDS) -> None:
+    def __init__(
+        self,
+        home: Home | None = None,
+        *,
+        start: bool = True,
+        patience: float = PATIENCE_SECONDS,
+        url: str | None = None,
+        token: str | None = None,
+        ca_file: Path | str | None = None,
+    ) -> None:
         self.home = home or Home.default()
-        self._transport = Transport(self.home, start, patience=patience)
+        if url is None and token is None:
+            self._transport = Transport(self.home, start, patience=patience)
+        else:
+            from reach_daemon.sdk.network_transport import NetworkTransport
+
+            self._transport = NetworkTransport(url or "", token or "", ca_file)
         self._send = self._transport.send
 
     def __enter__(self) -> Self:
@@ -112,9 +131,11 @@ class Client:
         }
         return Result.model_validate(self._send("POST", "/calls", body))
 
-    def result(self, job_id: str, *, wait: bool = False, shaped: bool = False) -> Result:
+    def result(self, job_id: str, *, wait: bool = False, shaped: bool = False, scope: str | None = None) -> Result:
         """Fetch the result of a call that gave a `job_id`. `wait` waits for a running tool, never for an approval."""
-        return Result.model_validate(self._send("GET", _path("calls", job_id), wait=wait, shaped=shaped))
+        return Result.model_validate(
+            self._send("GET", _path("calls", job_id), wait=wait, shaped=shaped, user_scope=scope)
+        )
 
     def agenda(self, first: date | str = "today", last: date | str | None = None, *, details: bool = False) -> Agenda:
         """Return the events and conflicts from `first` to `last` inclusive. Each is a date or a phrase.
@@ -208,8 +229,8 @@ class Client:
         """List the open proposals, or with `everything` all of them, oldest first. `limit` keeps only the newest."""
         return Proposals.model_validate(self._send("GET", "/proposals", all=everything, limit=limit))
 
-    def proposal(self, proposal_id: str) -> Proposal:
-        return Proposal.model_validate(self._send("GET", _path("proposals", proposal_id)))
+    def proposal(self, proposal_id: str, *, scope: str | None = None) -> Proposal:
+        return Proposal.model_validate(self._send("GET", _path("proposals", proposal_id), user_scope=scope))
 
     def approve(self, proposal_id: str) -> Proposal:
         """Approve a proposal and wait for its write. Unless `status` is then "applied", `note` says what to do."""
@@ -290,6 +311,29 @@ class Client:
     def notifications(self) -> Notifications:
         """List the notifications with their delivery status, newest first."""
         return Notifications.model_validate(self._send("GET", "/notifications"))
+
+    # Tokens and devices
+
+    def tokens(self) -> Tokens:
+        return Tokens.model_validate(self._send("GET", "/tokens"))
+
+    def add_token(self, name: str, profile: str, *, scope: str | None = None, expires: str | None = None) -> NewToken:
+        """Make a token for the network listener. `expires` is how long it lasts, such as "30d"."""
+        body = {"name": name, "profile": profile, "scope": scope, "expires": expires}
+        return NewToken.model_validate(self._send("POST", "/tokens", body))
+
+    def revoke_token(self, name: str) -> Token:
+        return Token.model_validate(self._send("DELETE", _path("tokens", name)))
+
+    def pair(self, name: str | None = None) -> Pairing:
+        """Make a link that pairs one device, within five minutes."""
+        return Pairing.model_validate(self._send("POST", "/devices", {"name": name}))
+
+    def devices(self) -> Devices:
+        return Devices.model_validate(self._send("GET", "/devices"))
+
+    def revoke_device(self, name: str) -> Token:
+        return Token.model_validate(self._send("DELETE", _path("devices", name)))
 
     # Chat
 

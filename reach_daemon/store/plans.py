@@ -32,6 +32,8 @@ class Plan(Shape):
     warnings: list[str] = []
     expires: Instant | None = None
     undoable: bool = True
+    socket_only: bool = False
+    """Whether it manages Reach itself, so that no device and no standing rule may approve it."""
     beyond_undo: str = ""
     """What an undo cannot take back, such as an invitation."""
     event_before: Event | None = None
@@ -95,6 +97,7 @@ def combine(summary: str, plans: Sequence[Plan], pinned: dict[str, Any]) -> Plan
         expires=min((plan.expires for plan in plans if plan.expires), default=None),
         undoable=all(plan.undoable for plan in plans),
         beyond_undo=" ".join(_distinct(plan.beyond_undo for plan in plans)),
+        socket_only=any(plan.socket_only for plan in plans),
         members=changes,
         clashes=_distinct(clash for plan in plans for clash in plan.clashes),
         unchecked=_distinct(calendar for plan in plans for calendar in plan.unchecked),

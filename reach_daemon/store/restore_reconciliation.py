@@ -31,6 +31,7 @@ def reconcile(restored: Path, present: Path | None = None, rolled_back: Collecti
         _reconcile_proposals(records, later, rolled_back)
         _reconcile_jobs(records, later)
         _reconcile_notifications(records, later)
+        _reconcile_tokens(records, later)
         records.commit()
 
 
@@ -132,6 +133,13 @@ def _reconcile_notifications(records: sqlite3.Connection, later: sqlite3.Connect
             "UPDATE outbox SET status = ? WHERE id = ? AND created = ? AND status = 'waiting'",
             _rows(later, "outbox", "status, id, created"),
         )
+
+
+def _reconcile_tokens(records: sqlite3.Connection, later: sqlite3.Connection) -> None:
+    """Keep only the tokens and devices that are known to be valid now, so that a revoked one never comes back."""
+    if _has_table(records, "tokens"):
+        records.execute("DELETE FROM tokens")
+        records.executemany("INSERT INTO tokens VALUES (?, ?, ?)", _rows(later, "tokens", "id, hash, record"))
 
 
 def _has_table(connection: sqlite3.Connection, table: str) -> bool:

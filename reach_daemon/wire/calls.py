@@ -153,12 +153,14 @@ class Proposal(Shape):
     expires: Instant | None = None
     decided: Instant | None = None
     decided_by: str | None = None
-    """Who decided: the owner, or the standing rule that approved it."""
+    """Who decided: the owner, a device, or the standing rule that approved it."""
     response: str | None = None
     """What the person answered in words."""
     note: str = ""
     """What became of it, and what to do next."""
     undoable: bool = True
+    socket_only: bool = False
+    """Whether only the owner, on Reach's own machine, may approve, edit, settle or undo it."""
     result: dict[str, Any] | None = None
     """What one of the person's own tools returned when it ran."""
     result_summary: str = ""

@@ -116,6 +116,14 @@ class Indexing(Shape):
     total: int
 
 
+class WebStatus(Shape):
+    """The state of the network listener."""
+
+    url: str
+    listening: bool
+    problem: str | None = None
+
+
 class Status(Shape):
     running: bool
     pid: int | None = None
@@ -132,6 +140,8 @@ class Status(Shape):
     """Follow the stream from here to miss nothing after this status."""
     settings_problem: str | None = None
     """What is wrong with the settings file, while the last good settings stay in force."""
+    web: WebStatus | None = None
+    """None unless the settings turn the network listener on."""
     keys: dict[str, str] = {}
     theme: str | None = None
 

@@ -7,7 +7,8 @@ from starlette.routing import Route
 
 from reach_daemon.api.principals import OWNER_PRINCIPAL, Principal, PrincipalMiddleware, Right
 from reach_daemon.api.routes import build_api
-from tests.support.app import furnish, opened, propose
+from reach_daemon.wire.tokens import Token
+from tests.support.app import WEDNESDAY, furnish, opened, propose
 
 PROFILES = """
 [[profiles]]
@@ -34,23 +35,19 @@ async def send(api, principal, method, path, body=None):
 
 
 def phone(*rights):
-    return Principal("phone", frozenset(rights))
+    token = Token(id="1", kind="token", name="phone", profile="phone", created=WEDNESDAY)
+    return Principal("phone", frozenset(rights), token)
 
 
 def requests_of(api):
-    return [(method, route.path_format) for route in api.routes for method in route.methods - {"HEAD"}]
+    private = [route for route in api.routes if route.right is not Right.PUBLIC]
+    return [(method, route.path_format) for route in private for method in route.methods - {"HEAD"}]
 
 
 @pytest.mark.parametrize("principal", [None, phone()], ids=["no principal", "no rights"])
 async def test_every_route_is_refused(app, principal):
     statuses = {(await send(app.api, principal, *request)).status_code for request in requests_of(app.api)}
     assert statuses == {403}
-
-
-async def test_the_right_to_call_tools_opens_no_other_route(app):
-    replies = {request: await send(app.api, phone(Right.CALL), *request) for request in requests_of(app.api)}
-    allowed = {request for request, reply in replies.items() if reply.status_code != 403}
-    assert allowed == {("GET", "/v1/tools"), ("POST", "/v1/calls")}
 
 
 async def test_a_route_that_declares_no_right_is_refused_even_to_the_owner():

@@ -13,7 +13,7 @@ from itertools import repeat
 import pytest
 
 from reach_daemon.errors import InvalidArguments
-from reach_daemon.gateway.pipeline import MOST_OPEN_PROPOSALS
+from reach_daemon.gateway.proposals.proposer import MOST_OPEN_PROPOSALS
 from reach_daemon.sdk import launch
 from tests.support.app import WEDNESDAY, furnish, ics
 from tests.support.home import RunningHome, until

@@ -100,6 +100,7 @@ class AgentJobs:
             after=f"{job.name}, {schedule.words}\nPrompt: {job.prompt}\nNext: {times}",
             patches=[Patch(SOURCE, job.name, None, job.model_dump_json(exclude_unset=True))],
             target="jobs",
+            socket_only=True,
             pinned={"name": job.name, "when": job.when, "prompt": job.prompt},
             expires=schedule.moment if isinstance(schedule, OneTimeSchedule) else None,
         )

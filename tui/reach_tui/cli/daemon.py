@@ -70,6 +70,7 @@ def _draw_status(status: Status) -> None:
     echo(f"Reach {status.version} is running as process {status.pid}.")
     facts = {
         "Socket": status.socket,
+        "Web": status.web and (status.web.problem or status.web.url),
         "Zone": status.timezone,
         "Model": status.model or "none",
         "Synced": format_age(status.synced, status.now) if status.synced and status.now else "",

@@ -28,6 +28,7 @@ MODULES = {
     "reminders": ("reminders", "notifications"),
     "tools": ("call", "tools"),
     "mcp": ("mcp",),
+    "tokens": ("tokens", "pair", "devices"),
     "audit": ("audit",),
     "demo": ("demo",),
     "init": ("init",),
