@@ -117,7 +117,7 @@ async def open_app(home: Home, settings: Settings, *, scheduled: bool = True) ->
         await chat.recover()
         gateway.register(*Agents(settings.profiles, gateway, chat, runs).tools())
 
-        summarizer = Summarizer(model, sources.notes, SummaryCache(records, clock), feed)
+        summarizer = Summarizer(model, sources, SummaryCache(records, clock), feed)
         fixes = FixProposer(sources, gateway, ledger.proposals, settings.me, clock)
         briefings = BriefingBuilder(sources, fixes, PlanOffers(planner, gateway), summarizer, feed, settings.me, clock)
         routines = RoutineService(settings, records, feed, runs, gateway, chat, secrets, clock)

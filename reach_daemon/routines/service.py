@@ -89,5 +89,11 @@ class RoutineService:
             Routine(CONFLICT_WATCH, Watch("on each new clash", clashes.ready), clashes.work, watch.enabled),
             Routine(MEETINGS, Watch(before, meetings.ready), meetings.work, prep.enabled),
             Routine("wrap-up", evening.when, reviews.wrap_up, evening.enabled, of_use=same_day),
-            Routine("weekly-review", week.when, WeeklyReview(sources, clock).work, week.enabled, of_use=within_days),
+            Routine(
+                "weekly-review",
+                week.when,
+                WeeklyReview(sources, self._proposals, clock).work,
+                week.enabled,
+                of_use=within_days,
+            ),
         ]

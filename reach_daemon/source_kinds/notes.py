@@ -38,7 +38,9 @@ class NoteSource(Source):
         todos, clock = self._context.todos, self._context.clock
         return [
             *with_readers(("read_note",), note_tools(self._notes, clock)),
-            *with_readers(("action_items", "read_note"), action_item_tools(self._notes, todos, clock)),
+            *with_readers(
+                ("action_items", "read_note"), action_item_tools(self._notes, self._context.minutes, todos, clock)
+            ),
             *meeting_tools(self._context),
         ]
 

@@ -13,6 +13,7 @@ from reach_daemon.sources.minutes import MinutesReader
 from reach_daemon.sources.notes import Notes
 from reach_daemon.sources.todos import Todos
 from reach_daemon.store.database import Database
+from reach_daemon.store.suggestion_cache import SuggestionCache
 from reach_daemon.store.update_feed import UpdateFeed
 
 
@@ -42,4 +43,5 @@ class SourceContext:
 
     @cached_property
     def minutes(self) -> MinutesReader:
-        return MinutesReader(self.notes, self.settings.me.names)
+        suggestions = None if self.settings.model.provider == "none" else SuggestionCache(self.cache)
+        return MinutesReader(self.notes, self.settings.me.names, suggestions)

@@ -176,6 +176,11 @@ class Notes:
         """Read a note, and return the date and text of each meeting in it. Blocks, and raises `ConnectorError`."""
         return _minutes(entry, date.min, date.max)
 
+    async def meeting_entry(self, meeting: Meeting) -> NoteRecord | None:
+        """Return what the catalogue knows of a meeting's note, or None if the note is gone."""
+        entries = await self._catalogue.meetings(meeting.date, MOST_MEETINGS)
+        return next((entry for entry in entries if entry.path == meeting.path), None)
+
     async def meeting_text(self, meeting: Meeting) -> str:
         """Return the text of a meeting's notes, or "" if the note is gone."""
         for entry in await self._catalogue.meetings(meeting.date, MOST_MEETINGS):

@@ -239,6 +239,13 @@ class ActionItem(Shape):
     suggested: bool = False
     """True if only the model took its line for an action item."""
 
+    @property
+    def cited(self) -> str:
+        """The item on one line, with its owner and its place."""
+        owner = "You" if self.mine else self.owner
+        place = f"{'suggested, ' if self.suggested else ''}{self.path}:{self.line}"
+        return f"{owner}: {self.text} ({place})" if owner else f"{self.text} ({place})"
+
 
 class Commitment(Shape):
     """An open task that the person owes to others, or that they owe to the person."""

@@ -1,5 +1,7 @@
 """What others owe the person, and closing it."""
 
+from datetime import date
+
 import pytest
 
 from tests.support.app import opened, propose
@@ -74,3 +76,24 @@ async def test_closing_says_what_else_it_closes(home):
     minutes(home, "2027-03-01", "- Action: Priya to send the deck\n  - Action: Sam to read it through\n")
     async with opened(home) as app:
         assert (await propose(app, "close_waiting", item="deck")).warnings == ['This also closes "read it through".']
+
+
+async def test_a_todo_that_waits_is_listed_once_with_its_minutes_and_closed_with_them(home):
+    note = minutes(home, "2027-03-01", "Priya will send the deck.\n")
+    todos = home.write("todo.txt", "2027-03-02 Send the deck waiting:Priya\n2027-03-08 Refund @waiting\nPay rent\n")
+    async with opened(home) as app:
+        items = (await read(app, "list_waiting"))["items"]
+        assert [(item["owner"], item["days"], bool(item["todo"])) for item in items] == [
+            ("Priya", 9, True),
+            (None, 2, True),
+        ]
+        await app.inbox.approve((await propose(app, "close_waiting", item="deck")).id)
+    assert "(done)" in note.read_text() and todos.read_text().startswith("x 2027-03-10")
+
+
+async def test_only_an_overdue_item_is_in_the_briefing(home):
+    minutes(home, "2027-03-01", "Priya will send the deck by Friday. Jonas will order the boxes.\n")
+    async with opened(home) as app:
+        briefing = await app.briefings.read(date(2027, 3, 10))
+    assert [item.text for item in briefing.waiting] == ["send the deck"]
+    assert "Priya: send the deck (9 days old; overdue, due Fri 5 Mar; 2027-03-01 Launch meeting.md:3)" in briefing.text

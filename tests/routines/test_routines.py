@@ -92,7 +92,7 @@ async def test_a_meeting_is_prepared_once_shortly_before_it(home):
     furnish(home, "[meeting_prep]\nenabled = true")
     home.write("work/pricing.ics", ics("pricing", "Pricing", "0310T1000", "0310T1100"))
     home.write("notes/pricing-meeting.md", MINUTES)
-    home.write("todo.txt", "Send the pricing sheet\nWater the plants\n")
+    home.write("todo.txt", "Water the plants\n")
     counts = []
     for now in ("09:30", "09:50", "09:55"):
         async with opened(home, f"2027-03-10T{now}+01:00") as app:
@@ -100,8 +100,8 @@ async def test_a_meeting_is_prepared_once_shortly_before_it(home):
             counts.append(len(found := await told(app)))
     [(title, body)] = found
     assert (title, counts) == ("Soon: Pricing", [0, 1, 1])
-    assert all(words in body for words in ("pricing-meeting.md", "Send the pricing sheet", "draft the tier table"))
-    assert "plants" not in body and "Book the room" not in body.partition("Open actions")[2]
+    assert all(words in body for words in ("pricing-meeting.md", "draft the tier table"))
+    assert "plants" not in body and "Book the room" not in body
 
 
 async def test_the_wrap_up_offers_once_to_roll_todos_over_to_the_next_working_day(home):
@@ -123,7 +123,7 @@ async def test_the_weekly_review_looks_back_and_ahead(home):
     home.write("todo.txt", "Pay rent due:2027-03-10\nFile taxes due:2027-03-17\n")
     async with opened(home, "2027-03-12T16:00+01:00") as app:
         text = (await app.routines.jobs.run_now("weekly-review")).output
-    assert "Events: 1, taking 1.0 hours" in text and "draft the tier table" in text
+    assert "1.0 hours in 1 event" in text and "draft the tier table" in text
     assert (
         "Pay rent (overdue by 2 days)" in text and "Wed 17 Mar: File taxes" in text and "Tue 16 Mar: Kick-off" in text
     )

@@ -35,7 +35,7 @@ NOT_NAMES = VERBS | _words(
     important in it item items legal link links need needs new next nice no nobody none not note notes nothing now ok
     okay on one objective ongoing optional or other others owner people possible pr priority proposal prs ready refer
     reminder risk some someone something status step steps task tasks tbd thanks that the then there these this those
-    time to today tomorrow tonight topic unassigned urgent want wants way ways welcome what when where whether which
+    time to today tomorrow tonight topic unassigned urgent used want wants way ways welcome what when where whether which
     who why yes you monday tuesday wednesday thursday friday saturday sunday mon tue wed thu fri january february march
     july september october november december"""
 )

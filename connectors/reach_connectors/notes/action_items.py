@@ -23,11 +23,11 @@ SECTION = re.compile(
 FINISHED_SECTION = re.compile(r"\b(?:done|completed?|closed|finished)\b|已完成", re.IGNORECASE)
 # A mark opens a line or a sentence: "the harmony of action: ..." and "generative AI: a survey" are none.
 MARK = re.compile(
-    r"(?:^|(?<=[(\[，。；])|(?<=[.,;:?!>)–—-] )|(?<= )(?=ACTION|TODO))"
+    r"(?:^\*?|(?<=[(\[，。；])|(?<=[.,;:?!>)–—-] )|(?<= )(?=ACTION|TODO))"
     r"(?:(?i:action(?: items?| points?)?|to[- ]?do|next steps?)|AI|AP|待办(?:事项)?|行动项|下一步)"
     r"(?: ?[(\[](?P<owner>[^()\[\]]{1,40})[)\]]| (?:for |(?<=A[IP] ))(?P<whose>@?[A-Z]\w+|@\w+|me))?"
     r"(?:\s*[:：]|(?<!AI)(?<!AP) [-–—]+|\]|(?:(?<=TODO)|(?<=ACTION)) )\s*"
-    r"|^(?i:follow[- ]?up|task)\s*:\s*|^A[IP] (?=@)"
+    r"|^(?i:follow[- ]?up|task|homework)\s*:\s*|^A[IP] (?=@)"
 )
 END_MARK = re.compile(r"\s*(?:[(\[](?i:action(?: item)?|to-?do)[)\]]|\(AI\)|(?<=\s)(?:#todo|ToDo|TODO))\W*$")
 FINISHED = re.compile(
@@ -56,7 +56,7 @@ OWNER_LAST = [
 ]
 PROMISES = [
     re.compile(
-        r"(?P<owner>.{1,60}?)(?:['’]ll| will| to| (?:is|am|are) going to| (?:agreed|promised|offered|volunteered) to"
+        r"(?:Asked )?(?P<owner>.{1,60}?)(?:['’]ll| will| to| (?:is|am|are) going to| (?:agreed|promised|offered|volunteered) to"
         r"| (?:needs?|has|have) to| took (?:an |the )?action to| said (?:I|s?he)['’]d)"
         r" (?:also |then )?(?P<text>(?P<verb>[\w-]+).*)"
     ),
@@ -65,6 +65,9 @@ PROMISES = [
 TAKES_OBJECT = re.compile(r"(?!the |an? )[a-z-]+ (?:the|an?|our|his|her|their|up|out) ")
 LATER_NAME = re.compile(r"(?<= )[A-Z]\w*(?: [A-Z]\w+)?(?: will|['’]ll) ")
 CLAUSE = re.compile(r"(?<=[.!?;])\s+(?=[^a-z])|[。；;]\s*|,? so (?=I\b)|\s[-–—]+>?\s|:\s+")
+AGENDA = re.compile(r"\W*(?:agenda|议程)\W*", re.IGNORECASE)
+ON_THE_DAY = re.compile(r"(?:present|show|demo|lead|chair|introduce)\b")
+"""In an agenda, "Ana to present the budget" is a part of the meeting, and not a task that is left after it."""
 ACTION_COLUMN = re.compile(r"action|task|to-?do|next step|事项|任务|待办", re.IGNORECASE)
 TEXT_COLUMN = re.compile(rf"{ACTION_COLUMN.pattern}|what|item|description|内容", re.IGNORECASE)
 OWNER_COLUMN = re.compile(r"owner|who|assign|responsible|负责|责任", re.IGNORECASE)
@@ -130,7 +133,8 @@ def _actions_under(
             if line.kind != "heading":
                 yield from ((line.number_at(at), who, what) for at, who, what in _promises(line.text, people))
             goes_on = listed and line.kind != "item" and not FINISHED_SECTION.search(text)
-            yield from _actions_under(line.children, people, goes_on and (line.kind == "heading" or not owner), None)
+            below = _actions_under(line.children, people, goes_on and (line.kind == "heading" or not owner), None)
+            yield from (each for each in below if not (AGENDA.fullmatch(text) and ON_THE_DAY.match(each[2])))
 
 
 def finished_lines(note: ParsedNote) -> list[str]:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Iterator
 from dataclasses import replace
 from datetime import date
 
-from reach_connectors.notes.action_item_owners import ATTENDEES, attendees, is_name_list
+from reach_connectors.notes.action_item_owners import ATTENDEES, attendees, is_name_list, opens_attendee_list
 from reach_connectors.notes.action_items import MARK, is_action_heading
 from reach_connectors.notes.dates import MONTHS, find_date
 from reach_connectors.notes.logseq_blocks import parse_blocks
@@ -201,6 +201,9 @@ def summarise(note: ParsedNote, skip: Collection[int]) -> str:
 def _points(lines: list[OutlineNode], outcome: bool) -> Iterator[tuple[int, OutlineNode]]:
     """Yield each line with content and its rank, lowest for outcomes, then whole sentences, then fragments."""
     for line in lines:
+        if ATTENDEES.match(line.text) and not opens_attendee_list(line.text):
+            yield from _points(line.children, outcome)
+            continue
         if (
             line.kind == "table"
             or ATTENDEES.match(line.text)

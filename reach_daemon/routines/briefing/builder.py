@@ -16,6 +16,7 @@ from reach_daemon.sources.availability import conflicts, free_blocks, instant, n
 from reach_daemon.sources.combined import Sources
 from reach_daemon.store.update_feed import UpdateFeed
 from reach_daemon.toolbox.events.open_invitations import open_invitations
+from reach_daemon.toolbox.meetings.waiting import WaitingList
 from reach_daemon.toolbox.planning.risks import find_risks
 from reach_daemon.toolbox.time_phrases import resolve_days
 from reach_daemon.wire.calls import Proposal
@@ -37,6 +38,7 @@ class BriefingBuilder:
         clock: Clock,
     ) -> None:
         self._sources = sources
+        self._awaited = WaitingList(sources.notes, sources.todos, sources.minutes, clock)
         self._fixes = fixes
         self.plans = plans
         self._summarizer = summarizer
@@ -100,6 +102,7 @@ class BriefingBuilder:
             todos=ranked,
             order=await suggest_order(load, events),
             risks=find_risks(load),
+            waiting=[item for item in (await self._awaited.read(on=day)).items if item.overdue],
             meetings=meetings,
             action_items=[item for meeting in meetings for item in meeting.action_items if item.mine],
             problems=list(dict.fromkeys([*span.problems, *load.todo_problems, *self._sources.notes.problems])),

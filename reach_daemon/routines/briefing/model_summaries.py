@@ -1,4 +1,4 @@
-"""The model's part of a briefing: an overview and the meetings' summaries, written after the facts are out."""
+"""The model's part of a briefing: an overview, summaries and suggested action items, all after the facts are out."""
 
 import asyncio
 import hashlib
@@ -10,7 +10,7 @@ from typing import NamedTuple
 from reach_daemon.errors import ReachError
 from reach_daemon.models.client import ModelClient
 from reach_daemon.routines.briefing.plain_text import format_hours
-from reach_daemon.sources.notes import Notes
+from reach_daemon.sources.combined import Sources
 from reach_daemon.store.summary_cache import SummaryCache
 from reach_daemon.store.update_feed import UpdateFeed
 from reach_daemon.wire.days import Briefing, Meeting
@@ -40,9 +40,10 @@ class Summarizer:
     Each summary is cached under the text that it was written from, so it is dropped when that text changes.
     """
 
-    def __init__(self, model: ModelClient, notes: Notes, store: SummaryCache, feed: UpdateFeed) -> None:
+    def __init__(self, model: ModelClient, sources: Sources, store: SummaryCache, feed: UpdateFeed) -> None:
         self._model = model
-        self._notes = notes
+        self._notes = sources.notes
+        self._minutes = sources.minutes
         self._store = store
         self._feed = feed
         self._writing: dict[date, asyncio.Task[None]] = {}
@@ -64,16 +65,18 @@ class Summarizer:
         await asyncio.gather(*tasks, return_exceptions=True)
 
     async def add_summaries(self, facts: Briefing) -> Briefing:
-        """Return the briefing with the summaries that have been written so far."""
+        """Return the briefing with the summaries and suggestions that have been written so far."""
         if self._model.name is None:
             return facts
         meetings = list(facts.meetings)
         for place, meeting in enumerate(meetings[:MOST_MEETINGS]):
-            if summary := await self._store.get((await self._summary(meeting)).key()):
-                meetings[place] = meeting.model_copy(update={"summary": summary})
+            summary = await self._store.get((await self._summary(meeting)).key()) or meeting.summary
+            meetings[place] = (await self._minutes.with_suggestions(meeting)).model_copy(update={"summary": summary})
+        mine = [item for meeting in meetings for item in meeting.action_items if item.mine]
         overview = await self._store.get(_overview(facts).key()) or None
         writing = facts.date in self._writing
-        return facts.model_copy(update={"meetings": meetings, "overview": overview, "writing": writing})
+        written = {"meetings": meetings, "action_items": mine, "overview": overview, "writing": writing}
+        return facts.model_copy(update=written)
 
     async def _write_all(self, facts: Briefing) -> None:
         try:
@@ -83,6 +86,8 @@ class Summarizer:
                 await self._write(_overview(facts))
             for meeting in facts.meetings[:MOST_MEETINGS]:
                 await self._write(await self._summary(meeting))
+            for meeting in facts.meetings[:MOST_MEETINGS]:
+                await self._minutes.suggest(meeting, self._model)
         except ReachError as error:
             log.warning("The briefing goes without the model: %s", error)
         except Exception:

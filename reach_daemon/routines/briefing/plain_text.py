@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from datetime import date, datetime
 
 from reach_connectors.calendars.account import format_age
+from reach_daemon.toolbox.meetings.formatting import format_commitment
 from reach_daemon.wire.calls import Proposal
 from reach_daemon.wire.days import Briefing, Event, Meeting, Slot, Step
 
@@ -29,6 +30,7 @@ def render(briefing: Briefing, waiting: list[Proposal], now: datetime) -> str:
         ),
         "Deadlines at risk": [risk.text for risk in briefing.risks],
         "Suggested order": [*(_step(step, day) for step in briefing.order), _offer(day, now)] if placed else [],
+        "Overdue from others": _shortened([format_commitment(item) for item in briefing.waiting]),
         "Meetings": [line for meeting in briefing.meetings for line in _meeting(meeting)],
         "Waiting in the inbox": _shortened([f"{proposal.id}  {proposal.summary}" for proposal in waiting]),
     }
@@ -69,7 +71,7 @@ def _meeting(meeting: Meeting) -> Iterator[str]:
     if meeting.summary:
         yield f"  {meeting.summary}"
     for item in sorted(meeting.action_items, key=lambda item: not item.mine):
-        yield f"  - {'You' if item.mine else item.owner}: {item.text} ({item.path}:{item.line})"
+        yield f"  - {item.cited}"
 
 
 def _shortened(lines: list[str]) -> list[str]:

@@ -3,26 +3,23 @@
 from datetime import datetime, timedelta
 
 from reach_connectors.calendars.model import Occurrence
-from reach_connectors.notes.tokenizer import key_terms
 from reach_daemon.clock import Clock
-from reach_daemon.routines.briefing.plain_text import format_hours
 from reach_daemon.routines.builtin.calendar_watches import LOOK_AGAIN, UpcomingEvents
 from reach_daemon.routines.jobs.definition import JobContext, JobReport
 from reach_daemon.routines.report_text import format_sections
-from reach_daemon.sources.availability import instant, to_event
+from reach_daemon.sources.availability import instant
 from reach_daemon.sources.combined import Sources
 from reach_daemon.store.jobs import JobStore
+from reach_daemon.toolbox.meetings.preparation import MeetingPreparer
 
 MEETINGS = "meeting-prep"
-RELATED_NOTES = 3
-MINUTES_LOOKED_BACK = timedelta(days=60)
 
 
 class MeetingPreparation:
     """Shortly before an event, gathers the notes and the open actions that go with it."""
 
     def __init__(self, sources: Sources, store: JobStore, minutes: int, clock: Clock) -> None:
-        self._sources = sources
+        self._preparer = MeetingPreparer(sources.calendars, sources.notes, sources.todos, sources.minutes, clock)
         self._store = store
         self._lead = timedelta(minutes=minutes)
         self._clock = clock
@@ -36,7 +33,7 @@ class MeetingPreparation:
     async def work(self, context: JobContext) -> JobReport:
         near = await self._starting_soon()
         await self._store.mark_seen(MEETINGS, near, self._clock.now())
-        texts = {each.title: text for each in near.values() if (text := await self._prepare(each, context))}
+        texts = {each.title: text for each in near.values() if (text := await self._prepare(each))}
         if not texts:
             return JobReport("No event is near that has notes or open actions.", quiet=True)
         return JobReport("\n\n".join(texts.values()), title=f"Soon: {', '.join(texts)}")
@@ -49,39 +46,15 @@ class MeetingPreparation:
         near = {
             f"{each.id}@{each.start.timestamp():.0f}": each
             for each in self._events
-            if each.busy and isinstance(each.start, datetime) and now < each.start <= now + self._lead
+            if each.busy
+            and not each.block
+            and isinstance(each.start, datetime)
+            and now < each.start <= now + self._lead
         }
         seen = await self._store.seen(MEETINGS) if near else set()
         return {key: each for key, each in near.items() if key not in seen}
 
-    async def _prepare(self, event: Occurrence, context: JobContext) -> str:
-        notes = self._sources.notes
-        hits = (await notes.search(event.title, RELATED_NOTES)).hits
-        paths, words = {hit.path for hit in hits}, _words(event.title)
-        todos = (await self._sources.todos.read())[0]
-        related = [t for t in todos if not t.done and (t.path in paths or (words and words <= _words(t.title)))]
-        listed, done = {(t.path, t.line) for t in todos}, [_words(t.title) for t in todos]
-        actions = [
-            item
-            for meeting in await notes.meetings(context.day - MINUTES_LOOKED_BACK, context.day)
-            for item in meeting.action_items
-            if meeting.path in paths and (item.path, item.line) not in listed and _words(item.text) not in done
-        ]
-        text = format_sections(
-            {
-                "Notes": [f"{hit.title} ({hit.path}:{hit.line}): {hit.snippet}" for hit in hits],
-                "Open actions": [
-                    *(todo.title for todo in related),
-                    *(f"{'You' if a.mine else a.owner}: {a.text} ({a.path}:{a.line})" for a in actions),
-                ],
-            }
-        )
-        where = f" ({event.location})" if event.location else ""
-        return (
-            text
-            and f"{format_hours(to_event(event), context.day)}  {' '.join((event.title + where).split())}\n\n{text}"
-        )
-
-
-def _words(text: str) -> set[str]:
-    return set(key_terms(text))
+    async def _prepare(self, event: Occurrence) -> str:
+        found = await self._preparer.prepare(event)
+        problems = [f"{problem.source}: {problem.message}" for problem in found.problems]
+        return "" if found.empty else f"{found.text}\n\n{format_sections({'Problems': problems})}".rstrip()

@@ -39,14 +39,14 @@ async def plan_meeting_note(preparer: MeetingPreparer, event: Occurrence) -> Pla
         path = own.minutes.meeting.path
         raise InvalidArguments(f'"{event.title}" already has a note: {path}.', {"path": path, "file": own.minutes.file})
     people = history.people_at(event)
-    me = max(preparer.my_names, key=len, default="me")
+    me = max(preparer.minutes.my_names, key=len, default="me")
     attendees = f"Attendees: {', '.join(_plain(name) for name in [me, *people])}"
     earlier = [held.minutes for held in series]
     if earlier and find_date(earlier[-1].heading):
         plan = await asyncio.to_thread(_section, notes, earlier, day, attendees)
     else:
-        samples = [each for each in earlier if not each.heading][-1:]
-        others = [held.minutes for held in history.meetings if not held.minutes.heading][-SAMPLES:]
+        samples = [each for each in earlier if not each.section][-1:]
+        others = [held.minutes for held in history.meetings if not held.minutes.section][-SAMPLES:]
         place = await asyncio.to_thread(_location, notes, samples, others, event.title, day)
         title = _plain(event.title) or "Meeting"
         sections = "## Notes\n\n## Decisions\n\n## Action items"

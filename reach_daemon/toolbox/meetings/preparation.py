@@ -39,7 +39,6 @@ class MeetingPreparer:
     notes: Notes
     todos: Todos
     minutes: MinutesReader
-    my_names: list[str]
     clock: Clock
 
     async def event(self, text: str | None, on: str | None) -> Occurrence:
@@ -72,7 +71,7 @@ class MeetingPreparer:
             zone = self.clock.zone
             span = await self.calendars.between(instant(min(days), zone), instant(max(days) + DAY, zone))
             events = list(dict.fromkeys([event, *(each for each in span.occurrences if day_of(each.start) in days)]))
-        return await asyncio.to_thread(MeetingHistory, minutes, events, self.my_names, known), problems
+        return await asyncio.to_thread(MeetingHistory, minutes, events, self.minutes.my_names, known), problems
 
     async def prepare(self, event: Occurrence) -> Preparation:
         todos, todo_problems = await self.todos.read()
@@ -140,7 +139,7 @@ def _is_earlier(held: HeldMeeting, event: Occurrence, own: HeldMeeting | None, t
     """Whether a meeting has been held before an event, and something was written down."""
     meeting, day = held.minutes.meeting, day_of(event.start)
     later_that_day = held.date == day and held.event and held.event.start.isoformat() >= event.start.isoformat()
-    written = bool(meeting.summary or meeting.action_items)
+    written = bool(meeting.summary or meeting.action_items or held.minutes.decisions)
     return written and held is not own and held.date <= min(day, today) and not later_that_day
 
 

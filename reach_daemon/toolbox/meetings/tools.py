@@ -37,7 +37,7 @@ class CloseWaiting(Arguments):
 
 
 def meeting_tools(context: SourceContext) -> list[Tool]:
-    shared = context.notes, context.todos, context.minutes, context.settings.me.names, context.clock
+    shared = context.notes, context.todos, context.minutes, context.clock
     preparer, waiting = MeetingPreparer(context.calendars, *shared), WaitingList(*shared)
     prepare, start = partial(_prepare, preparer), partial(_start_note, preparer)
     show, close = partial(_list, waiting), partial(_close, waiting)

@@ -41,7 +41,6 @@ class WaitingList:
     notes: Notes
     todos: Todos
     minutes: MinutesReader
-    my_names: list[str]
     clock: Clock
 
     async def read(self, person: str | None = None, back: timedelta = MINUTES_BACK, on: date | None = None) -> Waiting:
@@ -117,7 +116,7 @@ class WaitingList:
         )
 
     def _open_items(self, note: ParsedNote, near: ActionItem) -> list[str]:
-        found = find_actions(note, self.my_names)
+        found = find_actions(note, self.minutes.my_names)
         return [each.text for each in found if abs(each.line - near.line) < WRAPPED_LINES]
 
 

@@ -14,6 +14,7 @@ from reach_connectors.todos.model import Todo
 from reach_daemon.clock import Clock
 from reach_daemon.errors import InvalidArguments, NotFound, ReachError, Unavailable
 from reach_daemon.gateway.tools.definition import Arguments, ReadTool, Tool, ToolOutput, Usage, WriteTool
+from reach_daemon.sources.minutes import MinutesReader
 from reach_daemon.sources.notes import Notes
 from reach_daemon.sources.todos import Todos
 from reach_daemon.store.plans import Plan, check_size, combine
@@ -54,8 +55,8 @@ class ActionItemTask:
     """The day of its meeting."""
 
 
-def action_item_tools(notes: Notes, todos: Todos, clock: Clock) -> list[Tool]:
-    tools = _ActionItemTools(notes, todos, clock)
+def action_item_tools(notes: Notes, minutes: MinutesReader, todos: Todos, clock: Clock) -> list[Tool]:
+    tools = _ActionItemTools(notes, minutes, todos, clock)
     return [
         ReadTool(
             "action_items",
@@ -77,7 +78,8 @@ def action_item_tools(notes: Notes, todos: Todos, clock: Clock) -> list[Tool]:
 def format_action_items(summary: str, data: dict[str, Any]) -> str:
     """Format the result of `action_items` for a person."""
     items = [item for meeting in Meetings.model_validate(data).meetings for item in meeting.action_items]
-    return "\n".join([summary, *collapse_duplicates([f"- {item.text} ({item.path}:{item.line})" for item in items])])
+    lines = [f"- {item.text} ({'suggested, ' if item.suggested else ''}{item.path}:{item.line})" for item in items]
+    return "\n".join([summary, *collapse_duplicates(lines)])
 
 
 def new_tasks(meetings: list[Meeting], todos: list[Todo], zone: tzinfo) -> list[ActionItemTask]:
@@ -109,6 +111,7 @@ def task_words(text: str) -> frozenset[str]:
 @dataclass(frozen=True)
 class _ActionItemTools:
     notes: Notes
+    minutes: MinutesReader
     todos: Todos
     clock: Clock
 
@@ -134,23 +137,24 @@ class _ActionItemTools:
         whole = combine(f"Add {len(plans)} todos from {_titles(meetings)}", plans, {})
         added = [task.item for task in tasks]
         skipped = [f'Left out, as it is already a todo: "{item.text}"' for item in items if item not in added]
+        doubts = [f'Only the model takes this for an action item: "{item.text}"' for item in added if item.suggested]
         first, last = meetings[0].date, meetings[-1].date
         pinned = {
             "meeting": meetings[0].title if len(meetings) == 1 else "",
             "on": str(first) if first == last else f"{first} to {last}",
         }
-        return whole.model_copy(update={"pinned": pinned, "warnings": [*whole.warnings, *skipped]})
+        return whole.model_copy(update={"pinned": pinned, "warnings": [*whole.warnings, *doubts, *skipped]})
 
     async def _meetings(self, asked: NameMeeting) -> list[Meeting]:
         """The latest meeting whose title fits best, with only the person's own items.
 
         Words that name only a day mean every meeting on it, and words that name nothing mean the latest meeting.
         """
-        now, today = self.clock.now(), self.clock.today()
+        now = self.clock.now()
         name, days = (asked.meeting, _past_days(asked.on, now)) if asked.on else _take_days(asked.meeting, now)
-        meetings = await self.notes.meetings(*(days or (today - MEETINGS_BACK, today)))
+        meetings = await (self.notes.meetings(*days) if days else self._recent())
         if days and not asked.on and not _fitting(meetings, name):  # the day may be a part of a title: "Friday demo"
-            recent = await self.notes.meetings(today - MEETINGS_BACK, today)
+            recent = await self._recent()
             terms = set(key_terms(asked.meeting))
             meetings = [each for each in recent if terms <= set(key_terms(each.title))][-1:] or meetings
         telling = vocabulary.AROUND_MEETING.sub(" ", name)
@@ -164,7 +168,13 @@ class _ActionItemTools:
             which = f' matches "{asked.meeting[:200]}"' if key_terms(telling) else " was found"
             there = f" There is {_titles(meetings)}." if days and meetings else ""
             raise NotFound(f"No {'' if days else 'recent '}meeting note{when}{which}.{there}")
+        found = [await self.minutes.with_suggestions(each) for each in found]
         return [each.model_copy(update={"action_items": [i for i in each.action_items if i.mine]}) for each in found]
+
+    async def _recent(self) -> list[Meeting]:
+        today = self.clock.today()
+        minutes, _ = await self.minutes.since(today - MEETINGS_BACK)
+        return [each.meeting for each in minutes if each.meeting.date <= today]
 
 
 def _fitting(meetings: list[Meeting], name: str) -> list[Meeting]:

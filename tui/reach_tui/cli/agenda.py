@@ -86,7 +86,7 @@ def show_briefing(out: Reporter, day: str = "today", *, wait: bool) -> None:
 
 
 def _draw_prose(facts: Briefing, written: Briefing) -> None:
-    """Print the overview and meeting summaries that the model has added since the facts were printed."""
+    """Print the overview, summaries and action items that the model has added since the facts were printed."""
     if written.writing:
         hint("The model is still writing its overview. `reach brief --wait` shows it.")
     if written.overview and written.overview != facts.overview:
@@ -96,6 +96,9 @@ def _draw_prose(facts: Briefing, written: Briefing) -> None:
         if meeting not in facts.meetings:
             echo(f"\n{one_line(meeting.title)}", "bold")
             echo(meeting.summary)
+            for item in meeting.action_items:
+                if item.suggested:
+                    echo(f"- {one_line(item.cited)}")
 
 
 def _draw_agenda(agenda: Agenda, *, details: bool) -> None:
