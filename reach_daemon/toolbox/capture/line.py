@@ -56,7 +56,7 @@ class Line:
     def left(self, span: Span | None = None) -> str:
         """Return what has not been taken of the line or a span, without the punctuation that set the rest apart."""
         text = "".join(self._left[slice(*span)] if span else self._left)
-        text = re.sub(r"[(（\[][\0 ,]*\0[\0 ,]*[)）\]]", _TAKEN, text)
+        text = re.sub(r"[(（\[{][\0 ,]*\0[\0 ,]*[)）\]}]", _TAKEN, text)
         text = re.sub(rf"(?:[{_SEPARATORS}]| -)*\0[\0{_SEPARATORS}.。!！-]*$", "", text)
         text = re.sub(rf"^\0(?:[\0{_SEPARATORS}]|[-.] )*", "", text)
         text = re.sub(r"[ ,，]*\0[\0 ]*(?=[,，;；:：])", "", text)

@@ -27,7 +27,7 @@ from reach_schedules.phrases import (
     resolve_event_time,
 )
 from reach_schedules.phrases.parser import parse_phrase
-from reach_schedules.phrases.parts import Date, Duration, Keyword
+from reach_schedules.phrases.parts import Date, DayPart, Duration, Keyword, Weekday
 from reach_schedules.phrases.time_of_day import USUAL_TIMES, to_fixed_offset
 from reach_schedules.repeats.resolver import resolve_repeat
 
@@ -57,7 +57,7 @@ class LineReader:
             answers = {each.label: each for each in self._answers(draft, question)}
             return unreadable(Ambiguous(str(question)), list(answers.values()))
         except PhraseError as error:
-            return unreadable(InvalidArguments(str(error)), list(self._answers(draft, error)))
+            return unreadable(InvalidArguments(str(error)))
 
     def _answers(self, draft: "_Draft", error: PhraseError) -> Iterator[Rewording]:
         """Yield the wordings of a line that settle its question, each labelled with how it is read."""
@@ -88,6 +88,9 @@ class _Draft:
         when = " ".join(vocabulary.TIME_NOISE.sub(" ", " ".join(said)).split())
         for each in self._spans:
             line.take(each.span)
+            for word in each.words:
+                if vocabulary.VERB_IN_LENGTH.match(word.text):
+                    line.put_back((word.start, word.start + 1))
         todo = listed or bool(marks.spans or marks.estimate) or any(map(vocabulary.DEADLINE_WORD.search, said))
         kind = self._kind(when, reminding=reminding, todo=todo)
         if kind != "todo":
@@ -101,7 +104,7 @@ class _Draft:
         if not any(character.isalnum() or ord(character) > 0x2600 for character in title):
             raise AmbiguousPhraseError(f'What is the {kind}? Give it a title, like "call Ana tomorrow".')
         if reminding and vocabulary.COUNTS_FROM.match(title):
-            raise AmbiguousPhraseError("When should it ring? Give the time itself, and not how long before or after.")
+            raise AmbiguousPhraseError('When should it ring? Give the time itself, like "at 4" or "in 5 minutes".')
         if not when and kind != "todo":
             raise AmbiguousPhraseError(f'When is "{title}"?')
         timing = {"event": self._event, "todo": self._todo, "reminder": self._reminder}[kind](when, title, marks)
@@ -124,7 +127,10 @@ class _Draft:
                 places = [each.span for each in spans[:1]] if whole else [(word.start, word.end) for word in doubtful]
                 yield from (line.reworded(place, choice) for place in places)
         else:
-            yield from (quoted(each.span) for each in spans[:4])
+            if sum(word.has(Weekday) for each in spans for word in each.words) > 1:
+                yield line.reworded((spans[0].words[0].start,) * 2, "every ")
+            if len(spans) > 1:
+                yield from (quoted(each.span) for each in spans[:4])
 
     def _take(self, pattern: re.Pattern[str]) -> bool:
         if found := pattern.search(self._line.plain):
@@ -144,6 +150,8 @@ class _Draft:
             return True
         if any(each.means(Keyword.REPEATS) for each in self._spans):
             return False
+        if any(each.lead.means(Keyword.UNTIL) for each in self._spans):
+            return True
         parsed = parse_phrase(when, self._now, about_days=True)
         side, days = parsed.start, parsed.length and not parsed.length.amount.minutes
         return bool(parsed.end or days or side.part in USUAL_TIMES or (side.offset and side.offset.amount.minutes))
@@ -182,9 +190,15 @@ class _Draft:
         if marks.not_before:
             fields["not_before"] = resolve_due(marks.not_before, self._now)
         for word in (word for each in self._spans for word in each.words):
-            if any(isinstance(part, Duration) and part.amount.minutes for part in word.parts) and not marks.minutes:
+            length = any(isinstance(part, Duration) and part.amount.minutes for part in word.parts)
+            step = vocabulary.EACH.fullmatch(word.before.text) or vocabulary.IN_REPEAT.fullmatch(word.before.text)
+            if length and not (step or marks.minutes):
                 fields["minutes"] = parse_duration(word.text) // MINUTE
                 when = fields["when"] = when.replace(word.text, "").strip()
+        if any(each.means(Keyword.REPEATS) for each in self._spans) and not any(
+            each.has(*CLOCKS) for each in self._spans
+        ):
+            when = fields["when"] = self._without_day_part(when)
         if not when:
             return fields
         if repeat := resolve_repeat(when, self._now):
@@ -196,6 +210,12 @@ class _Draft:
         if isinstance(span.start, datetime):
             return fields | {"start": span.start, "minutes": marks.minutes or (span.end - span.start) // MINUTE}
         return fields | {"not_before": span.start, "start": span.end - timedelta(days=1)}
+
+    def _without_day_part(self, when: str) -> str:
+        """A todo for "every morning" is due every day, as one for "tomorrow morning" is due tomorrow."""
+        for word in (word for each in self._spans for word in each.words if word.has(DayPart)):
+            when = when.replace(word.text, "").strip()
+        return "every day" if not when or vocabulary.EACH.fullmatch(when) else when
 
     def _reminder(self, when: str, title: str, _: Marks) -> dict[str, Any]:
         repeat = resolve_repeat(when, self._now, about=title, morning=self._morning)

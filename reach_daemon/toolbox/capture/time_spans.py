@@ -51,7 +51,7 @@ class TimeSpan:
             first = first.before
         while vocabulary.TIME_TRAIL.fullmatch(last.after.text) and not last.after.after.is_noun:
             last = last.after
-        return first.start + bool(vocabulary.VERB_IN_LENGTH.match(first.text)), last.end
+        return first.start, last.end
 
 
 def find_time_spans(line: Line) -> list[TimeSpan]:
@@ -116,8 +116,11 @@ def _is_subject(span: TimeSpan) -> bool:
         return False
     if vocabulary.OF.fullmatch(span.following.text) and not span.only_length:
         return not (first.is_first or span.has(*CLOCKS))
-    if vocabulary.TOPIC.fullmatch(lead.text):
+    if vocabulary.TOPIC.fullmatch((lead.before if lead.text == ":" else lead).text):
         return span.names_day
+    describes = vocabulary.DETERMINER.fullmatch(lead.text) or (lead.text.lower() == "for" and not first.is_first)
+    if describes and span.following.is_noun and span.has(*CLOCKS):
+        return True  # "prepare for the 3pm meeting"
     if lead.text.lower() == "to":
         return not first.is_first
     if span.has(*CLOCKS) or any(word.joins_range or word.means(Keyword.THROUGH) for word in span.words):

@@ -4,7 +4,7 @@ import re
 
 from reach_daemon.toolbox.capture.words import CLOCKS, TimeOrTitle, Word
 from reach_daemon.toolbox.languages import vocabulary
-from reach_schedules.phrases import find_phrases
+from reach_schedules.phrases import AmbiguousPhraseError, find_phrases
 from reach_schedules.phrases.parts import (
     Ambiguity,
     ClockTime,
@@ -63,20 +63,14 @@ def _is_time(word: Word, words: list[Word], *, found: bool) -> bool:
             return before.means(Keyword.ON, *_BOUNDS) and not after.is_noun
         case RelativePeriod(year=int()):
             return before.is_time or word.text.lower().startswith("in ")
+        case RelativePeriod(unit="month") if before.text.lower() == "of" and before.before.is_time and word.weak:
+            raise AmbiguousPhraseError('Once, or every month? Say "of next month" or "of every month".')
         case RelativePeriod() | DayPart() if word.weak:
             return before.is_time and (word.has(DayPart) or before.has(Edge, Holiday))
         case RelativeDay() if word.weak:
             return False
         case Holiday():
-            led = before.text.lower() == "on" or before.means(*_BOUNDS) or before.is_time
-            opens = word.is_first and not word.text.isascii()
-            bounded = after.means(Keyword.BEFORE) and not after.text.isascii()
-            return (
-                (led and not after.is_noun)
-                or bounded
-                or (opens and not _other_day(word, words))
-                or (_beside_clock(word) and not _other_day(word, words))
-            )
+            return _is_holiday(word, words)
         case Offset(origin="event"):
             return False
         case Offset(amount=amount):
@@ -100,12 +94,33 @@ def _other_day(word: Word, words: list[Word]) -> bool:
     return any(each is not word and not each.weak and each.has(Weekday, RelativeDay, Date) for each in words)
 
 
+def _is_holiday(word: Word, words: list[Word]) -> bool:
+    """Judge a holiday's name, which is a day in "by easter" and not in "easter eggs"."""
+    before, after = word.before, word.after
+    if (before.text.lower() == "on" or before.means(*_BOUNDS) or before.is_time) and not after.is_noun:
+        return True
+    if after.means(Keyword.BEFORE) and not after.text.isascii():
+        return True
+    if _other_day(word, words):
+        return False
+    if _beside_clock(word) or (word.is_first and not word.text.isascii()):
+        return True
+    if word.is_first and any(each.has(ClockTime) and not each.weak for each in words):
+        raise TimeOrTitle(word.text, (word.start, word.end), f"on {word.text},")
+    return False
+
+
 def _is_short_weekday(word: Word, words: list[Word], *, found: bool) -> bool:
     """Judge "sun", "sat", "mon" and "wed", which are also names and ordinary words."""
     before, after = word.before, word.after
     if any(near.joins_range and far.has(Weekday) for near, far in ((before, before.before), (after, after.after))):
         return True
-    if after.has(Date) and not after.weak:
+    listed = after.after if after.text in (",", "/") or after.means(Keyword.AND) else after
+    if (listed.has(Weekday) and not vocabulary.ORDINARY_WORD.fullmatch(word.text)) or (
+        before.before.is_time and before.before.has(Weekday) and before.means(Keyword.AND)
+    ):
+        return True
+    if (after.has(Date) and not after.weak) or (listed.has(Weekday) and word.text.lower() == "sat"):
         return True
     if _other_day(word, words) or vocabulary.DETERMINER.fullmatch(before.text):
         return False
@@ -184,6 +199,8 @@ def _is_hour(text: str, first: Word, last: Word, words: list[Word]) -> bool:
         return not (counts and last.weak)
     if vocabulary.AT.fullmatch(before.text) or (before.is_time and before.has(Date) and len(first.text) == 4):
         return True
+    if vocabulary.OR.fullmatch(before.text) and before.before.is_time and before.before.has(*CLOCKS):
+        return not counts
     if counts or any(each.is_time and each.has(ClockTime) for each in words):
         return False
     if before.means(*_BOUNDS):

@@ -202,7 +202,7 @@ FOCUS_TIME = r"\b(?:focus|deep work|heads.down)\b"
 TODO_PREFIX = r"^(?:(?:[-*] )?\[ ?\]|[√✓☐]|to-?do\b:?(?! list| app)|to do:|task:)"
 REMIND_ME = r"\b(?:please )?remind me\b|^\s*(?:(?:set|add) an? )?reminder\b(?::|(?= (?:to|for|at|on|in)\b))"
 REMIND_OF = r"^(?:to|about|of|that) "
-COUNTS_FROM = r"(?:\S+ ){0,3}\d*(?:m|min(?:ute)?s?|h|hours?|days?|weeks?) (?:before|after)\b"
+COUNTS_FROM = r"(?:\S+ ){0,3}\d*(?:m|min(?:ute)?s?|h|hours?|days?|weeks?) (?:before|after)\b|in \d+ to "
 LOCATION = r"(?<!\S)(?:at|@) (?!least\b|all\b|once\b)(?P<place>[^\n]+?)(?= (?:with|about|for|to|re)\b| - |\n|$)"
 NUMBERED = (
     r"(?:room|rm|gate|floor|level|platform|terminal|track|seat|row|table|desk|suite|unit|flat|apt|building|bldg|hall"
@@ -225,6 +225,8 @@ NOT_A_TIME = (
     rf"\b(?:{NUMBERED}) (\d+(?:\.\d+)*[a-z]?(?:(?:[-–]| to | and )\d+)?)\b{_NO_CLOCK}(?! {_MONTH}(?! \d)|[-/]\d)",
     r"(?<![\d:.])\b(\d+)(?-i:(?: [A-Z][a-z]+){1,2}) (?:st|street|rd|road|ave|avenue|lane|drive|way|blvd|square|place)\b",
     r"\b(?:look|looking|aim|sell|buy|priced?|valued?|cap) at (\d+)\b(?= [a-z]|$)(?! ?[ap]m| to| on| with)",
+    r"^\s*plan ((?:the|my|next|this) (?:week(?:end)?|month|year))\b",
+    r"\bat (?-i:((?:One|Two|Three|Four|Five|Six|Seven|Eight|Nine|Ten) (?![AP]M)[A-Z]\w+))",
     rf"\b(?:with|mr|mrs|ms|dr|aunt|auntie|uncle)\.? ({_NAME})",
     rf"(?:^\s*|\bto )(?:call|ring|phone|e-?mail|text|ask|tell|meet|see|visit|thank|pay) ((?-i:(?=[A-Z])){_NAME})"
     rf"(?! \d\d?(?:st|nd|rd|th)?\b(?![:.]\d| ?[ap]m))",
@@ -244,7 +246,7 @@ TIME_LEAD = (
     r"|no later than|start(?:ing|s)(?: at| from| on)?|some ?time"
 )
 TIME_TRAIL = r"sharp|onwards?|at the latest"
-TIME_NOISE = r"\b(?:deadline|due|at the latest)\b|(?<=[a-z])/(?=[a-z]{3})(?!\w+_)|(?<=every)!"
+TIME_NOISE = r"\b(?:deadline|due|at the latest)\b|(?<=[a-z])/(?=mon|tue|wed|thu|fri|sat|sun)|(?<=every)!"
 PHRASAL = (
     r"(?:look|looking|stare|point|aim|good|better) at|(?:drop|stop|swing|come|pop|stand) by"
     r"|(?:check|sign|log|drop|call|dial|sleep|lie|hand|fill|clock|move|weigh|stand|turn|send|chip|pop) in"

@@ -127,7 +127,7 @@ FOCUS_TIME = _any("FOCUS_TIME")  # "deep work"
 TODO_PREFIX = _any("TODO_PREFIX")  # "todo:"
 REMIND_ME = _any("REMIND_ME")
 REMIND_OF = _any("REMIND_OF")  # The "to" that is left of "remind me at 4 to"
-COUNTS_FROM = _any("COUNTS_FROM")  # "30 minutes before"
+COUNTS_FROM = _any("COUNTS_FROM")  # A reminder's time that is only half said: "30 minutes before"
 LOCATION = _each("LOCATION")  # "at Market hall", with the group "place". A line break stands where words were taken.
 # What only looks like a time: "room 4". If a pattern has a group, only that is meant.
 NOT_A_TIME = [re.compile(pattern, re.IGNORECASE) for patterns in _values("NOT_A_TIME") for pattern in patterns]

@@ -184,7 +184,7 @@ RULES = [
         rf"每[逢个]?(?:[天日月年]|{_WEEK}(?![一二三四五六日天末1-7]))?|天天|逢|隔(?=一?个?(?:[天日]|{_WEEK}))",
         Keyword.REPEATS,
     ),
-    constant_rule(r"(?<![个一])工作日", Keyword.REPEATS),
+    constant_rule(r"(?<![个一])工作日|每一?个工作日", Keyword.REPEATS),
     constant_rule(r"现在", Keyword.NOW, weak=True),
     constant_rule(r"同一个?时间|同样的?时间|老时间|时间不变|这个?时候|原时间", Keyword.SAME_TIME),
     constant_rule(r"同一天|当天|那天|日期不变", Keyword.SAME_DAY),
