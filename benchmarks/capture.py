@@ -79,10 +79,8 @@ def main() -> None:
         counts[verdict] += 1
         if verdict != "right":
             print(f"{verdict:6}{row[0]}\n      {detail}")
-    share = counts["right"] / counts.total()
-    print(
-        f"{counts.total()} lines: {counts['right']} right ({share:.0%}), {counts['asked']} asked, {counts['wrong']} wrong"
-    )
+    right, asked, wrong = (counts[each] for each in ("right", "asked", "wrong"))
+    print(f"{counts.total()} lines: {right} right ({right / counts.total():.0%}), {asked} asked, {wrong} wrong")
 
 
 if __name__ == "__main__":

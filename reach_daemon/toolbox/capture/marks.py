@@ -22,7 +22,8 @@ _LETTERS |= {"!high": "A", "!medium": "B", "!low": "C"}
 _PROJECT = re.compile(rf"{_START}\+({_NAME})(?=[,.;。]?(?:\s|$)|[#@~+])")
 _TAG = re.compile(rf"{_START}[#@](?!noon\b|midnight\b)({_NAME})(?=[,.;。]?(?:\s|$)|[#@~+])")
 _ESTIMATE = re.compile(
-    r"(?<![!-~点时号日])[~〜] ?((?:\d+(?:\.\d+)? ?(?:hours?|hrs?|h|min(?:ute)?s?|m)(?![a-z])(?: ?(?=\d+ ?m))?)+(?:\d\d\b)?"
+    r"(?<![!-~点时号日])[~〜] ?"
+    r"((?:\d+(?:\.\d+)? ?(?:hours?|hrs?|h|min(?:ute)?s?|m)(?![a-z])(?: ?(?=\d+ ?m))?)+(?:\d\d\b)?"
     r"|[\d.一两二三四五六七八九十半个]+(?:小时|分钟))",
     re.IGNORECASE,
 )

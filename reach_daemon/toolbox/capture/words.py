@@ -1,6 +1,7 @@
 """The words of a line as the phrase tokenizer splits them, each with its neighbours."""
 
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 from reach_daemon.toolbox.capture.line import Span
 from reach_daemon.toolbox.languages import vocabulary
@@ -102,6 +103,6 @@ class Word:
 
 def split_words(text: str) -> list[Word]:
     words = [Word(each.start, each.end, text[each.start : each.end], each.parts, each.weak) for each in tokenize(text)]
-    for word, following in zip(words, words[1:], strict=False):
+    for word, following in pairwise(words):
         word.link(following)
     return words

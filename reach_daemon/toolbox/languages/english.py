@@ -223,7 +223,8 @@ NOT_A_TIME = (
     r"|\b[1-7]/[2348](?= (?:cup|inch|tsp|tbsp|lb|kg|mile|of|day|marathon))"
     r"|\b(?:black friday|cyber monday|ruby tuesday|usa today|sunday times|saturday night live)\b|(?-i:\bSAT\b(?! \d))",
     rf"\b(?:{NUMBERED}) (\d+(?:\.\d+)*[a-z]?(?:(?:[-–]| to | and )\d+)?)\b{_NO_CLOCK}(?! {_MONTH}(?! \d)|[-/]\d)",
-    r"(?<![\d:.])\b(\d+)(?-i:(?: [A-Z][a-z]+){1,2}) (?:st|street|rd|road|ave|avenue|lane|drive|way|blvd|square|place)\b",
+    r"(?<![\d:.])\b(\d+)(?-i:(?: [A-Z][a-z]+){1,2}) (?:st"
+    r"|street|rd|road|ave|avenue|lane|drive|way|blvd|square|place)\b",
     r"\b(?:look|looking|aim|sell|buy|priced?|valued?|cap) at (\d+)\b(?= [a-z]|$)(?! ?[ap]m| to| on| with)",
     r"^\s*plan ((?:the|my|next|this) (?:week(?:end)?|month|year))\b",
     r"\bat (?-i:((?:One|Two|Three|Four|Five|Six|Seven|Eight|Nine|Ten) (?![AP]M)[A-Z]\w+))",
