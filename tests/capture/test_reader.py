@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from benchmarks.capture import READER, judge, rows, written
 
-TABLE = rows(Path(__file__).with_name("lines.txt"))
+TABLE = [row for name in ("lines.txt", "unseen.txt") for row in rows(Path(__file__).with_name(name))]
 WORDS = sorted({word for row in TABLE for word in row[0].split()})
 
 

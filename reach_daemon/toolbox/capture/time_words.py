@@ -221,7 +221,8 @@ def _is_hour(text: str, first: Word, last: Word, words: list[Word]) -> bool:
     beside_day = follows_day or (after.is_time and not after.has(Duration))
     if beside_day and re.fullmatch(r"\d\d?\.(?:00|15|30|45)|0\d{3}|[\d:]+a", first.text):
         return True
-    if ranged or (beside_day and first.text.isdigit() and 1 <= int(first.text) <= 12):
+    may_be_hour = beside_day and re.fullmatch(r"0?[1-9]|1[0-2]|(?:1\d|2[0-3])(?:00|15|30|45)", first.text)
+    if ranged or may_be_hour or (not after.text and re.fullmatch(r"(?:1?\d|2[0-3])\.(?:15|30|45)", first.text)):
         said = text[first.start : last.end]
         raise TimeOrTitle(said, (first.start, last.end), f"at {said}")
     return False
