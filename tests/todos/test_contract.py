@@ -179,3 +179,35 @@ async def test_one_of_two_identical_todos_is_completed_by_its_id(app):
     result = await app.gateway.call("list_todos", {"due": "none"}, Caller())
     assert [todo["id"] for todo in result.data["todos"]] == [first]
     assert "already done" in (await app.gateway.call("complete_todo", {"todo": second}, Caller())).summary
+
+
+async def test_details_are_added_and_cleared_or_the_proposal_says_why_not(app):
+    async def call():
+        return (await app.gateway.call("list_todos", {"contains": "call"}, Caller())).data["todos"][0]
+
+    given = {"scheduled": "2027-03-11", "start": "2027-03-10", "minutes": 90, "tags": ["phone"], "project": "tax"}
+    added = await approved(app, "add_todo", title="Call", due="friday", waiting="Ana Lee", **given)
+    todo = await call()
+    assert (todo["label"] or todo["title"]).startswith("Call") and todo["due"] == "2027-03-12"
+    expected = given | {"waiting": True, "waiting_on": "Ana Lee"}
+    assert all(todo[name] == value or "cannot hold" in " ".join(added.warnings) for name, value in expected.items())
+
+    none = {"scheduled": "none", "start": "none", "minutes": 0, "tags": [], "project": "none", "waiting": False}
+    cleared = await approved(app, "edit_todo", todo=added.subject, **none)
+    undated = await approved(app, "reschedule_todo", todo=cleared.subject, due="none")
+    bare = await call()
+    assert bare["title"] == "Call" and not any(bare[name] for name in (*expected, "due"))
+    for proposal in (undated, cleared):
+        assert (await app.inbox.undo(proposal.id)).status == "undone"
+    assert await call() == todo
+
+
+async def test_a_list_of_ids_is_one_proposal(app):
+    ids = [(await approved(app, "add_todo", title=title)).subject for title in ("Tax", "Tax", "Rent")]
+    await approved(app, "reschedule_todo", todo=ids[1:], due="friday")
+    assert await listed(app) in (
+        [BINS, (a, "2027-03-12"), (b, "2027-03-12"), ("Tax", None)] for a, b in [("Tax", "Rent"), ("Rent", "Tax")]
+    )
+    assert (await approved(app, "edit_todo", todo=ids, minutes=20)).summary == "Change 3 todos"
+    todos = (await app.gateway.call("list_todos", {}, Caller())).data["todos"]
+    assert [todo["minutes"] for todo in todos] == [None, 20, 20, 20]
