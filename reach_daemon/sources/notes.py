@@ -71,7 +71,7 @@ class Notes:
         self._meetings = lru_cache(4 * MOST_MEETINGS)(partial(_meetings, settings.me.names))
         filters = {notes.path: notes for notes in settings.notes if notes.todos != "none"}
         self._todo_lists: list[TodoList] = [
-            WatchedTodos(notes, settings.label(path), self._indexer, self.known_folders)
+            WatchedTodos(notes, settings.label(path), self._indexer, self.known_folders, clock.zone)
             for path, notes in filters.items()
         ]
         self._semantic = SemanticSearch(embedder, EmbeddingStore(cache)) if embedder else None

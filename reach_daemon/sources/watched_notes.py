@@ -4,15 +4,19 @@ import asyncio
 import json
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
+from datetime import date, datetime, tzinfo
 from pathlib import Path
 
 from reach_connectors.errors import Problem, Stale
 from reach_connectors.mounts import KnownFolders
 from reach_connectors.patches import Patch
 from reach_connectors.text_patches import TextFile, TextFileSource
-from reach_connectors.todos.markdown import MarkdownTodos
+from reach_connectors.todos.details import NO_DETAILS, TodoDetails
 from reach_connectors.todos.model import Todo
+from reach_connectors.todos.priorities import NO_PRIORITY, Priority
+from reach_connectors.todos.protocol import TodoChange
 from reach_connectors.todos.tasks_plugin import TasksOverrides
+from reach_connectors.todos.vault_todos import VaultTodos
 from reach_daemon.config.settings import NotesSettings
 from reach_daemon.sources.note_indexer import NoteIndexer
 
@@ -43,20 +47,38 @@ class WatchedFiles(TextFileSource):
             self.changed(self.folder, patch.key)
 
 
-class WatchedTodos(MarkdownTodos):
-    """The checkboxes of a notes folder. A large folder is read again only when a note may have changed."""
+class WatchedTodos(VaultTodos):
+    """The todos of a notes folder. A large folder is read again only when a note may have changed."""
 
-    def __init__(self, notes: NotesSettings, label: str, indexer: NoteIndexer, known: KnownFolders) -> None:
+    def __init__(
+        self, notes: NotesSettings, label: str, indexer: NoteIndexer, known: KnownFolders, zone: tzinfo
+    ) -> None:
         folder, dataview = notes.path, None if notes.task_format is None else notes.task_format == "dataview"
         overrides = TasksOverrides(dataview, notes.task_statuses)
         super().__init__(folder.name, folder, notes.todos, label=label, overrides=overrides)
         self.files = WatchedFiles(self.files.source, folder, changed=indexer.changed, known=known)
-        self._indexer = indexer
+        self._indexer, self._zone = indexer, zone
         self._last: tuple[object, tuple[list[Todo], list[Problem]]] = None, ([], [])
 
     async def read(self) -> tuple[list[Todo], list[Problem]]:
+        await self._follow_vault()
         changes = self._indexer.changes, await asyncio.to_thread(self._load_tasks_settings)
         if changes == self._last[0] and self._indexer.counts.get(self.files.folder, 0) > FEW_NOTES:
             return self._last[1]
         self._last = changes, await super().read()
         return self._last[1]
+
+    async def add(
+        self,
+        title: str,
+        due: datetime | date | None,
+        now: datetime,
+        priority: Priority = NO_PRIORITY,
+        rule: str = "",
+        details: TodoDetails = NO_DETAILS,
+    ) -> TodoChange:
+        await self._follow_vault()
+        return await super().add(title, due, now, priority, rule, details)
+
+    async def _follow_vault(self) -> None:
+        await self.follow((await self._indexer.vaults())[self.files.folder], self._zone)

@@ -16,6 +16,7 @@ from reach_connectors import files
 from reach_connectors.encoding import decode_with_encoding
 from reach_connectors.errors import ConnectorError, Problem
 from reach_connectors.mounts import KnownFolders
+from reach_connectors.notes.file_listing import is_logseq_folder
 from reach_connectors.text_anchors import TextLines
 from reach_connectors.text_patches import TextFileSource
 from reach_connectors.todos.attendance import attendance_lines
@@ -151,7 +152,8 @@ class MarkdownTodos(LineBasedTodoList):
                 with os.scandir(self.files.folder / prefix) as entries:
                     for entry in (entry for entry in entries if entry.name[0] != "." and entry.name != "node_modules"):
                         if entry.is_dir(follow_symlinks=False):
-                            waiting.append(f"{prefix}{entry.name}/")
+                            if not is_logseq_folder(entry.path):
+                                waiting.append(f"{prefix}{entry.name}/")
                         elif entry.name.lower().endswith(SUFFIXES) and not entry.is_symlink():
                             with suppress(FileNotFoundError):
                                 stamps[prefix + entry.name] = _stamp(entry.stat())
@@ -167,7 +169,7 @@ class MarkdownTodos(LineBasedTodoList):
                 return _CachedNote(
                     None, problem=f"The todos in {key} are left out: it went away while it was being read."
                 )
-            if not _MAY_HOLD_A_BOX.search(data):
+            if not self._may_hold_todos(data):
                 return _CachedNote(kept)
             key.encode()
             text, encoding = decode_with_encoding(data)
@@ -177,6 +179,9 @@ class MarkdownTodos(LineBasedTodoList):
             return _CachedNote(kept, problem=f"The todos in {key!a} are left out: its name is not UTF-8. Rename it.")
         except ConnectorError as error:
             return _CachedNote(kept, problem=f"The todos in {key} are left out: {str(error).rstrip('.')}.")
+
+    def _may_hold_todos(self, data: bytes) -> bool:
+        return bool(_MAY_HOLD_A_BOX.search(data))
 
     def _entries(self, text: TextLines) -> Iterator[tuple[int, TodoLine]]:
         lines = prose_lines(text.lines)
@@ -230,11 +235,15 @@ class MarkdownTodos(LineBasedTodoList):
 
     def _detailed(self, text: TextLines, line: int, details: TodoDetails) -> LineRewrite:
         box = self._box_at(text, line)
+        return LineRewrite([box.detailed(text.lines[line - 1], self._keeping_tag(details, box.entry()))])
+
+    def _keeping_tag(self, details: TodoDetails, old: TodoLine) -> TodoDetails:
+        """The details with the tag that makes a todo a member of this list, if new tags would drop it."""
         if isinstance(details.tags, tuple) and (which := self._which or "").startswith("#"):
-            needed = [tag for tag in box.entry().tags if self._tagged(f"#{tag}") == f"#{tag}"]
+            needed = [tag for tag in old.tags if self._tagged(f"#{tag}") == f"#{tag}"]
             replaced = any(f"#{tag}".lower().startswith(f"{which.lower()}/") for tag in details.tags)
             details = details if replaced else replace(details, tags=distinct([*details.tags, *needed]))
-        return LineRewrite([box.detailed(text.lines[line - 1], details)])
+        return details
 
     def _repeating(self, text: TextLines, line: int, rule: str, first: date) -> LineRewrite:
         words, warnings = to_obsidian_rule(rule)

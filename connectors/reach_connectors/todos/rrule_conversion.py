@@ -1,4 +1,4 @@
-"""Converts an iCalendar recurrence rule (RRULE) to todo.txt's `rec:` tag or to an Obsidian Tasks rule."""
+"""Converts an iCalendar recurrence rule (RRULE) to an even step, for todo.txt and Logseq, or to Obsidian Tasks."""
 
 import re
 from datetime import date
@@ -18,9 +18,15 @@ def to_todotxt_rec(rule: str, first: date) -> tuple[str, tuple[str, ...]]:
 
     `first` is the first due date. Raises `ConnectorError` if todo.txt cannot express the rule.
     """
-    unit, interval, limits, warnings = _read(rule, "todo.txt")
+    step, warnings = to_even_step(rule, first, "todo.txt")
+    return f"+{step}", warnings
+
+
+def to_even_step(rule: str, first: date, holder: str) -> tuple[str, tuple[str, ...]]:
+    """Convert an RRULE to a step such as `2w`, or `1b` for working days. `holder` names the format in messages."""
+    unit, interval, limits, warnings = _read(rule, holder)
     if limits == _WORKING_WEEK and interval == 1 and unit in ("day", "week"):
-        return "+1b", warnings
+        return "1b", warnings
     implied = {
         "day": {},
         "week": {"BYDAY": _CODES[first.weekday()]},
@@ -28,10 +34,10 @@ def to_todotxt_rec(rule: str, first: date) -> tuple[str, tuple[str, ...]]:
         "year": {"BYMONTHDAY": str(first.day), "BYMONTH": str(first.month)},
     }
     if not limits.items() <= implied[unit].items():
-        raise ConnectorError(f"todo.txt repeats a todo only at even steps, so it cannot hold this rule. {_ADVICE}")
+        raise ConnectorError(f"{holder} repeats a todo only at even steps, so it cannot hold this rule. {_ADVICE}")
     if unit == "month" and first.day > 28:
-        warnings += ("todo.txt counts a month from the last due date, so a shorter month moves the day for good.",)
-    return f"+{interval}{unit[0]}", warnings
+        warnings += (f"{holder} counts a month from the last due date, so a shorter month moves the day for good.",)
+    return f"{interval}{unit[0]}", warnings
 
 
 def to_obsidian_rule(rule: str) -> tuple[str, tuple[str, ...]]:
