@@ -2,7 +2,7 @@
 
 from starlette.requests import Request
 
-from reach_daemon.api.http import ApiRoute, parse_body, route
+from reach_daemon.api.http import ApiRoute, parse_body, parse_query, route
 from reach_daemon.api.principals import Right, principal_of
 from reach_daemon.api.tools import Identity
 from reach_daemon.toolbox.capture.service import Capture
@@ -15,6 +15,7 @@ def routes(capture: Capture) -> list[ApiRoute]:
         return await capture.read(await parse_body(request, CaptureLine))
 
     async def propose(request: Request) -> Result:
-        return await capture.propose(await parse_body(request, CaptureLine), Identity().caller(principal_of(request)))
+        caller = parse_query(request, Identity).caller(principal_of(request))
+        return await capture.propose(await parse_body(request, CaptureLine), caller)
 
     return [route("POST", "/capture/read", Right.READ, read), route("POST", "/capture", Right.CALL, propose)]

@@ -12,7 +12,7 @@ tools = ["add_todo", "list_todos", "tide_*"]
 
 [[profiles]]
 name = "shop"
-tools = ["tide_*"]
+tools = ["tide_*", "add_todo"]
 scopes = ["customer-*"]
 
 [[profiles]]

@@ -55,6 +55,15 @@ def test_the_body_cannot_choose_the_principal(web):
     assert [entry.who for entry in web.home.client.audit(request).entries] == ["token:owner"]
 
 
+def test_a_captured_line_takes_a_scope_that_the_profile_allows(web):
+    agent = web.http(web.home.client.add_token("till", "shop").token)
+    replies = [
+        agent.post("/v1/capture", params={"user_scope": scope}, json={"text": "Buy bags"}).json()
+        for scope in ("customer-1", "staff-1")
+    ]
+    assert replies[0]["status"] == "pending" and replies[1]["error"]["code"] == "not_allowed"
+
+
 def test_request_ids_and_cached_reads_are_kept_apart(web):
     first, second = web.agent("first", "shop"), web.agent("second", "shop")
     callers = [(first, "customer-1"), (first, "customer-2"), (second, "customer-1"), (web.home.client, None)]
