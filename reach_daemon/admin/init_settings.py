@@ -23,7 +23,7 @@ from reach_daemon.errors import InvalidArguments, NotFound, ReachError, Settings
 from reach_daemon.models.embeddings import find_embedder
 from reach_daemon.paths import Home
 from reach_daemon.sdk import launch
-from reach_daemon.sources.calendar_check import DAYS_AHEAD, check_calendar, summarize_problems
+from reach_daemon.sources.calendar_check import DAYS_AHEAD, check_calendar, check_default_calendar, summarize_problems
 from reach_daemon.wire.admin import Check
 
 HEADING = "# Reach's settings. A change applies as soon as you save; `reach doctor` checks it.\n\n"
@@ -42,6 +42,8 @@ class SettingsBuilder:
         self._home = home
         self._values: dict[str, Any] = {}
         self.passwords = PasswordStore(home)
+        self._unstored: dict[str, str] = {}
+        """The secrets of the calendars so far, by name."""
         self.checks: list[Check] = []
 
     def set_person(self, names: list[str], emails: list[str], timezone: str | None = None) -> None:
@@ -93,6 +95,14 @@ class SettingsBuilder:
         whole = {**entry, "oauth2": client}
         secrets[name] = sign_in(self._parsed({"calendars": [whole]}).calendars[0], self._secrets_with(secrets), browse)
         return self._check_and_add_calendar(whole, secrets)
+
+    def set_default_calendar(self, name: str) -> Check:
+        """Choose the calendar for new events, after checking that one of that name takes them."""
+        defaults, known = {"defaults": {"calendar": name}}, self._secrets_with(self._unstored)
+        found = check_default_calendar(self._parsed(defaults), known)
+        self._hold(self._unstored, known)
+        self._values |= defaults
+        return self._record_check(Check(name="calendars", status="ok", message=f"new events go to {found}"))
 
     def set_model(self, url: str | None = None, name: str | None = None) -> Check:
         """Choose the chat model. Without a URL, look for a model server on this machine."""
@@ -147,10 +157,15 @@ class SettingsBuilder:
         settings = self._parsed({"calendars": [entry]})
         known = self._secrets_with(secrets)
         count, skipped = check_calendar(settings, settings.calendars[0], known)
-        for name, value in secrets.items():  # a server may have replaced a refresh token during the trial
-            self.passwords.hold(name, value and known.reveal(self.passwords.reference(name)))
+        self._hold(secrets, known)
         found = f"{entry['name']}: {_counted(count, 'event')} in the next {DAYS_AHEAD} days"
         return self._add("calendars", entry, found, summarize_problems(skipped))
+
+    def _hold(self, secrets: dict[str, str], known: Secrets) -> None:
+        """Keep secrets for `save` as they are after a trial, in which a server may have replaced a refresh token."""
+        for name, value in secrets.items():
+            self._unstored[name] = value and known.reveal(self.passwords.reference(name))
+            self.passwords.hold(name, self._unstored[name])
 
     def _secrets_with(self, secrets: dict[str, str]) -> Secrets:
         """Return a `Secrets` that can resolve these secrets although they are not stored yet."""

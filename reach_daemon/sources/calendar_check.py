@@ -2,6 +2,8 @@
 
 import asyncio
 import tempfile
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 from datetime import timedelta
 from pathlib import Path
 
@@ -25,8 +27,17 @@ def check_calendar(settings: Settings, calendar: CalendarSettings, secrets: Secr
 
     Raises `Unavailable` if the calendar cannot be read at all.
     """
-    with tempfile.TemporaryDirectory(prefix="reach-") as folder:
-        return asyncio.run(_read(settings.model_copy(update={"calendars": [calendar]}), Home.at(Path(folder)), secrets))
+    return asyncio.run(_read(settings.model_copy(update={"calendars": [calendar]}), secrets))
+
+
+def check_default_calendar(settings: Settings, secrets: Secrets) -> str:
+    """Return the name of the calendar that Reach would write to. The error for a wrong name lists the right ones."""
+
+    async def find() -> str:
+        async with _synced(settings, secrets) as (calendars, _):
+            return calendars.block_calendar().name
+
+    return asyncio.run(find())
 
 
 def summarize_problems(problems: list[Problem]) -> str:
@@ -36,14 +47,22 @@ def summarize_problems(problems: list[Problem]) -> str:
     return f"{text} And {more} more." if more > 0 else text
 
 
-async def _read(settings: Settings, home: Home, secrets: Secrets) -> tuple[int, list[Problem]]:
-    home.prepare()
+async def _read(settings: Settings, secrets: Secrets) -> tuple[int, list[Problem]]:
     clock = Clock(settings.timezone)
-    async with open_database(home.records, "records") as records, open_database(home.cache, "cache") as cache:
-        calendars = Calendars(settings, home, cache, secrets, UpdateFeed(records), clock)
-        problems = await calendars.sync()
+    async with _synced(settings, secrets) as (calendars, problems):
         span = await calendars.between(clock.now(), clock.now() + timedelta(days=DAYS_AHEAD))
     if not span.complete and not span.occurrences:
         why = summarize_problems(problems).partition(" Nothing of this calendar is cached")[0]
         raise Unavailable(why.removesuffix(NOT_SENT_AGAIN).strip())
     return len(span.occurrences), problems
+
+
+@asynccontextmanager
+async def _synced(settings: Settings, secrets: Secrets) -> AsyncIterator[tuple[Calendars, list[Problem]]]:
+    """The calendars after a sync in a temporary home, and what could not be read."""
+    with tempfile.TemporaryDirectory(prefix="reach-") as folder:
+        home = Home.at(Path(folder))
+        home.prepare()
+        async with open_database(home.records, "records") as records, open_database(home.cache, "cache") as cache:
+            calendars = Calendars(settings, home, cache, secrets, UpdateFeed(records), Clock(settings.timezone))
+            yield calendars, await calendars.sync()

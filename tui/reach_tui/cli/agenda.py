@@ -19,18 +19,19 @@ SHORT_DESCRIPTION = 120
 app = typer.Typer()
 
 
-@app.command(epilog=examples("reach brief", "reach brief --date tomorrow", "reach brief --wait --json"))
+@app.command(epilog=examples("reach brief", "reach brief --date tomorrow --look", "reach brief --wait --json"))
 def brief(
     day: Annotated[str, typer.Option("--date", metavar="DAY", help="A date, or a phrase like friday.")] = "today",
     wait: Annotated[
         bool | None,
         typer.Option("--wait/--no-wait", help="Wait for the model's prose. The default on a terminal."),
     ] = None,
+    look: Annotated[bool, typer.Option("--look", help="Only show the day, and file no proposals.")] = False,
     as_json: Json = False,
 ) -> None:
     """Show the day's events, clashes, todos and action items."""
     with reporting(as_json, Briefing) as out:
-        show_briefing(out, day, wait=console().is_terminal and not as_json if wait is None else wait)
+        show_briefing(out, day, wait=console().is_terminal and not as_json if wait is None else wait, look=look)
         if console().is_terminal and not as_json:
             out.client.read_ahead()  # a question often follows the briefing
 
@@ -73,10 +74,13 @@ def sync(as_json: Json = False) -> None:
         out.show(synced, _draw_synced)
 
 
-def show_briefing(out: Reporter, day: str = "today", *, wait: bool) -> None:
-    """Run the briefing and print its facts at once. With `wait`, print the model's overview when it is ready."""
+def show_briefing(out: Reporter, day: str = "today", *, wait: bool, look: bool = False) -> None:
+    """Run the briefing and print its facts at once. With `wait`, print the model's overview when it is ready.
+
+    With `look` it is only read, which files no proposals and asks the model for nothing new.
+    """
     with out.waiting("Gathering the day"):
-        briefing = facts = out.client.brief(day)
+        briefing = facts = out.client.briefing(day) if look else out.client.brief(day)
     if not out.as_json:
         echo(facts.text.rstrip())
     if facts.writing and wait:

@@ -29,6 +29,9 @@ def init(
     calendars: Annotated[
         list[str] | None, typer.Option("--calendar", metavar="PLACE", help="A CalDAV address, a vdir or an .ics file.")
     ] = None,
+    default_calendar: Annotated[
+        str | None, typer.Option(metavar="NAME", help="The calendar for new events. Else the first that takes them.")
+    ] = None,
     username: Annotated[str | None, typer.Option(metavar="NAME", help="For the CalDAV address.")] = None,
     password: Annotated[
         str | None,
@@ -65,7 +68,7 @@ def init(
         from reach_tui.cli.init_prompts import SetupWizard, open_in_browser
 
         if sign_in:
-            if calendars or oauth_client or notes or subscriptions or todos or force:
+            if calendars or oauth_client or notes or subscriptions or todos or default_calendar or force:
                 raise BadUsage("--sign-in keeps the settings, so it does not go with flags that name a source.")
             _sign_in_again(out, sign_in)
             return
@@ -100,6 +103,8 @@ def init(
                 draft.add_calendar(with_ca_file({"subscribe": address}, ca_file))
             for file in todos or ():
                 draft.add_todos(file)
+            if default_calendar:
+                draft.set_default_calendar(default_calendar)
             try:
                 draft.skip_model() if no_model else draft.set_model(model_url, model)
             except ReachError as error:
