@@ -14,7 +14,9 @@ from reach_connectors.notes.vaults.vault import Vault, normalise_path
 CONFIG = "logseq/config.edn"
 
 # The file holds Clojure code as well as EDN, which a strict reader of EDN refuses.
-_TOKEN = re.compile(r';[^\n]*|"(?:\\.|[^"\\])*"|#_|[\[\]{}()]|\\.|[^\s,;"\[\]{}()\'#@^`~][^\s,;"\[\]{}()]*', re.DOTALL)
+_TOKEN = re.compile(
+    r';[^\r\n]*|"(?:\\.|[^"\\])*"|#_|[\[\]{}()]|\\.|[^\s,;"\[\]{}()\'#@^`~][^\s,;"\[\]{}()]*', re.DOTALL
+)
 
 
 def read_logseq(root: Path) -> Vault:
@@ -22,8 +24,10 @@ def read_logseq(root: Path) -> Vault:
     config: dict[str, Any] = {}
     problems = []
     try:
-        tokens = _TOKEN.findall(decode(files.read(root / CONFIG) or b""))
-        config = _map(next(_forms(token for token in tokens if token[0] != ";"), []))
+        tokens = [token for token in _TOKEN.findall(decode(files.read(root / CONFIG) or b"")) if token[0] != ";"]
+        if tokens and tokens[0] != "{":
+            raise ValueError("they do not begin with {")
+        config = _map(next(_forms(iter(tokens)), []))
     except (ConnectorError, ValueError, RecursionError) as error:
         problems.append(f"Logseq's settings in {CONFIG} cannot be read ({str(error).rstrip('.')}).")
     texts = {key: value for key, value in config.items() if isinstance(value, str) and value}

@@ -26,6 +26,8 @@ def read_obsidian(root: Path) -> Vault:
     for name, path in SETTINGS_FILES.items():
         try:
             found[name] = json.loads(decode(files.read(root / path) or b"").strip() or "null")
+            if name != "plugins" and not isinstance(found[name], dict | None):
+                raise ValueError("they are not a JSON object")
         except (ConnectorError, ValueError, RecursionError) as error:
             problems.append(f"Obsidian's settings in {path} cannot be read ({str(error).rstrip('.')}).")
     app, core, templates = (_table(found.get(name)) for name in ("app", "daily", "templates"))
