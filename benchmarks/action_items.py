@@ -1,9 +1,9 @@
 """Counts the action items that are found, missed and invented in labelled minutes, with and without a model.
 
-    python benchmarks/action_items.py DATA/minutes-spdx/notes benchmarks/action-items-fresh.json [--url URL --model NAME]
+    python benchmarks/action_items.py DATA/minutes-spdx/notes benchmarks/action-items-fresh.json
 
 The labels give, for each file, the lines of its "marked" items and of those in "prose". Items are matched by line.
-`--replies FILE` keeps the model's answers, so that a second run asks only about new lines.
+`--url URL --model NAME` adds a model. `--replies FILE` keeps its answers, so that a second run asks only new lines.
 """
 
 import argparse

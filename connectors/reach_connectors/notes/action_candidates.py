@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from itertools import pairwise
 
 from reach_connectors.notes.action_item_owners import EVERYONE, VERBS, NameRecognizer, opens_attendee_list
 from reach_connectors.notes.action_items import FINISHED, FINISHED_SECTION, NoteAction
@@ -83,7 +84,7 @@ def _likelihood(text: str, people: NameRecognizer) -> int:
         return 3
     if (words[0].casefold() in VERBS and words[0].casefold() != "do") or (words[0] == "To" and words[1] in VERBS):
         return 2
-    after_names = [word for before, word in zip(words, words[1:], strict=False) if _is_name(before, people)]
+    after_names = [word for before, word in pairwise(words) if _is_name(before, people)]
     said = [word for word in after_names if word.islower() and word != "and"]
     return int(bool(said and not any(map(REPORTING.match, said))) or _is_name(words[-1], people))
 

@@ -35,9 +35,9 @@ NOT_NAMES = VERBS | _words(
     important in it item items legal link links need needs new next nice no nobody none not note notes nothing now ok
     okay on one objective ongoing optional or other others owner people possible pr priority proposal prs ready refer
     reminder risk some someone something status step steps task tasks tbd thanks that the then there these this those
-    time to today tomorrow tonight topic unassigned urgent used want wants way ways welcome what when where whether which
-    who why yes you monday tuesday wednesday thursday friday saturday sunday mon tue wed thu fri january february march
-    july september october november december"""
+    time to today tomorrow tonight topic unassigned urgent used want wants way ways welcome what when where whether
+    which who why yes you monday tuesday wednesday thursday friday saturday sunday mon tue wed thu fri january february
+    march july september october november december"""
 )
 SURNAMES = (
     "王李张刘陈杨黄赵吴周徐孙马朱胡郭何高林罗郑梁谢宋唐许韩冯邓曹彭曾肖田董袁潘蒋蔡余杜叶程苏魏吕丁沈姚卢钱小老阿"

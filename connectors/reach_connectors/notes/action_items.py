@@ -56,7 +56,8 @@ OWNER_LAST = [
 ]
 PROMISES = [
     re.compile(
-        r"(?:Asked )?(?P<owner>.{1,60}?)(?:['’]ll| will| to| (?:is|am|are) going to| (?:agreed|promised|offered|volunteered) to"
+        r"(?:Asked )?(?P<owner>.{1,60}?)(?:['’]ll| will| to| (?:is|am|are) going to"
+        r"| (?:agreed|promised|offered|volunteered) to"
         r"| (?:needs?|has|have) to| took (?:an |the )?action to| said (?:I|s?he)['’]d)"
         r" (?:also |then )?(?P<text>(?P<verb>[\w-]+).*)"
     ),

@@ -13,6 +13,7 @@ from reach_daemon.sdk import Client, launch
 from reach_daemon.wire.days import Briefing
 from reach_tui.cli.agenda import show_briefing
 from reach_tui.cli.inbox import draw_inbox
+from reach_tui.cli.meetings import draw_preparation
 from reach_tui.cli.options import Json, examples
 from reach_tui.cli.output import echo, hint, on_terminal
 from reach_tui.cli.reporting import Reporter, reporting
@@ -37,6 +38,8 @@ def demo(as_json: Json = False) -> None:
         else:
             show_briefing(out, wait=False)
             if not as_json:
+                echo("\n`reach prep design review`", "bold")
+                draw_preparation(client.prepare_meeting("design review today"))
                 echo("\nInbox", "bold")
                 draw_inbox(client.inbox())
     if not as_json:

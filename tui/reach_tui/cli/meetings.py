@@ -34,7 +34,7 @@ def prep(
             return
         with out.waiting("Reading the minutes"):
             found = out.client.prepare_meeting(words)
-        out.show(found, _draw_preparation)
+        out.show(found, draw_preparation)
 
 
 @app.command(epilog=examples("reach waiting", "reach waiting Priya", "reach waiting --close 3fa91c0b"))
@@ -63,7 +63,7 @@ def _propose(out: Reporter, tool: str, **arguments: str | None) -> None:
     out.show(proposal, draw_proposal if proposal.status == "pending" else draw_outcome)
 
 
-def _draw_preparation(found: Preparation) -> None:
+def draw_preparation(found: Preparation) -> None:
     for place, part in enumerate(found.text.split("\n\n")):
         heading, _, rest = part.partition("\n")
         echo(f"\n{heading}" if place else heading, "bold" if rest or not place else "")
