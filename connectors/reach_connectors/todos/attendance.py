@@ -17,6 +17,7 @@ _HEADING = re.compile(r"(#{1,6})\s")
 _ITEM = re.compile(r"(?:[-*+]|[0-9]{1,9}[.)])\s+(\[.{0,2}\]\s)?")
 _ASIDE = re.compile(r"[(（][^()（）]*[)）]|<[^<>]*>|\[![^\[\]]*\]")
 _AFTER_NAME = re.compile(r"[,，、:：/|]|\s[-–—]+\s|\s@")
+_ORDER = re.compile(r"\s*(?:to |will |please )?(\w+) [a-z]")
 _PARTICLES = frozenset(
     {"van", "von", "der", "den", "de", "del", "da", "di", "du", "dos", "la", "le", "bin", "al", "ter"}
 )
@@ -31,7 +32,7 @@ def attendance_lines(lines: list[str]) -> set[int]:
     The label is a heading, a line of its own, or a list item with the names nested under it.
     """
     found: set[int] = set()
-    if not _MAY_HAVE_ONE.search("\n".join(lines)):
+    if not _MAY_HAVE_ONE.search("\n".join(line for line in lines if "[ ]" not in line and "[x]" not in line)):
         return found
     level = 0  # of the heading whose section lists people
     under: int | None = None  # the indent that the names of the present list exceed
@@ -67,7 +68,9 @@ def _is_name(text: str, *, sure: bool) -> bool:
     """Whether a list item begins with a person's name. Directly under the label (`sure`), a loose form will do."""
     if _FIELD.search(text):
         return False
-    name = _AFTER_NAME.split(re.sub(r"\[\[(?:[^\[\]|]*[|/])?|[\[\]*_~]", "", _ASIDE.sub("", text)).strip())[0]
+    name, *after = _AFTER_NAME.split(re.sub(r"\[\[(?:[^\[\]|]*[|/])?|[\[\]*_~]", "", _ASIDE.sub("", text)).strip())
+    if after and (order := _ORDER.match(after[0])) and order[1].lower() in VERBS:
+        return False  # "Ana: send the slides"
     words = [word for word in name.split() if word not in _PARTICLES and (word[0].isalpha() or word[0] == "@")]
     if not words or (words[0].lower() in VERBS and len(words) > 1):
         return False

@@ -14,7 +14,7 @@ from reach_daemon.toolbox.languages import vocabulary
 from reach_daemon.toolbox.time_phrases import resolve_due
 
 LONGEST_TITLE = 2000
-MOST_MINUTES = 60_000
+MOST_MINUTES = 59_999
 _NAME = re.compile(r"[\w/-]*[^\W\d][\w/-]*")
 _PERSON = re.compile(r"(?![0-9])[^\[\]():%<>`#+,;!?\"]*")
 
