@@ -73,7 +73,7 @@ def past_day(phrase: str, now: datetime) -> date:
 def _within(wanted: str, names: list[str]) -> bool:
     """Whether one of the names is the wanted one, or is nested under it."""
     key = f"{tag_key(wanted)}/"
-    return any(f"{tag_key(name)}/".startswith(key) for name in names)
+    return any(f"{tag_key(name)}/".startswith(key) for name in names if name)
 
 
 def _tags(todo: Todo) -> list[str]:

@@ -45,5 +45,17 @@ def unsaved_warnings(todo: Todo, details: TodoDetails) -> list[str]:
     return warnings
 
 
+def set_warnings(warnings: dict[Todo, list[str]]) -> list[str]:
+    """Give each warning about the todos of a set once. If it does not hold for all of them, say for which."""
+    subjects: dict[str, list[str]] = {}
+    for todo, own in warnings.items():
+        for warning in dict.fromkeys(own):
+            subjects.setdefault(warning, []).append(f'"{todo.label or todo.title}"')
+    return [
+        warning if len(names) == len(warnings) or names[0] in warning else f"{', '.join(names)}: {warning}"
+        for warning, names in subjects.items()
+    ]
+
+
 def _has_tag(todo: Todo, tag: str) -> bool:
     return tag_key(tag) in map(tag_key, (*todo.tags, *todo.title.split()))

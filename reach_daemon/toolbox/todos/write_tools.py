@@ -31,6 +31,7 @@ from reach_daemon.toolbox.todos.selection import LABEL, items_to_change, parse_t
 from reach_daemon.toolbox.todos.warnings import (
     order_warnings,
     past_due_warnings,
+    set_warnings,
     side_effect_warnings,
     unsaved_warnings,
 )
@@ -142,9 +143,9 @@ class TodoPlanner:
         if change.result.due == todo.due and not deadline.rule:
             state = f"is already due {format_when(todo.due)}" if todo.due else "has no due date"
             raise AlreadyAsAsked(" ".join([f'"{todo.title}" {state}.', *change.warnings]))
-        summary = f'Remove the due date of "{todo.title}"'
+        summary = f'Remove the due date of "{_name(todo)}"'
         if change.result.due:
-            summary = f'Reschedule "{todo.title}" to {format_when(change.result.due)}{deadline.clause}'
+            summary = f'Reschedule "{_name(todo)}" to {format_when(change.result.due)}{deadline.clause}'
         after = todo_preview(change.result, deadline.repeats)
         new = change.result
         warnings = past_due_warnings(new, now) + side_effect_warnings(todo, new) + order_warnings(new)
@@ -162,7 +163,7 @@ class TodoPlanner:
             raise AlreadyAsAsked(" ".join(unsaved) or f'"{todo.title}" already has {what}.')
         asked = [level] if priority else []
         asked += [detail_words(name, new) for name in details.given()]
-        summary = f'Give "{todo.title}" {", ".join(asked)}'
+        summary = f'Give "{_name(todo)}" {", ".join(asked)}'
         if new_title is not None and (new.title != todo.title or not asked):
             summary = f'Rename "{todo.title}" to "{new.title}"' + (f", with {', '.join(asked)}" if asked else "")
         return _plan(summary, todo, change, todo_preview(new), warnings=unsaved + order_warnings(new))
@@ -186,13 +187,14 @@ class TodoPlanner:
         if not plans:
             raise InvalidArguments(" ".join(unchanged[:3]))
         whole = combine(summary.format(len(plans)), list(plans.values()), {})
+        warnings = set_warnings({todo: plan.warnings for todo, plan in plans.items()})
         # A line is found again by the lines above it, so a file is changed from the bottom up.
         upwards = sorted(plans, key=lambda todo: -(todo.line or 0))
         return whole.model_copy(
             update={
                 "patches": [patch for todo in upwards for patch in plans[todo].patches],
                 "pinned": {"todo": ",".join(todo.id for todo in plans), **pinned},
-                "warnings": [*whole.warnings, *unchanged, *found.warnings],
+                "warnings": [*warnings, *unchanged, *found.warnings],
             }
         )
 
