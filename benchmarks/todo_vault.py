@@ -1,4 +1,4 @@
-"""Complete and reschedule every open checkbox in a copy of a vault, and check each change and its undo.
+"""Complete, reschedule and add details to every open checkbox in a copy of a vault. Check each change and its undo.
 
 Usage: python benchmarks/todo_vault.py FOLDER
 """
@@ -8,15 +8,18 @@ import shutil
 import sys
 import tempfile
 from collections import Counter
+from dataclasses import replace
 from datetime import date, datetime
 from pathlib import Path
 
 from reach_connectors.errors import ConnectorError
+from reach_connectors.todos.details import TodoDetails
 from reach_connectors.todos.markdown import MarkdownTodos
 from reach_connectors.todos.model import Todo
 from reach_connectors.todos.protocol import TodoChange
 
 DUE = date(2031, 5, 17)
+DETAILS = TodoDetails(date(2031, 5, 16), date(2031, 5, 15), 95, project="audit", waiting="Ana Lee")
 
 
 async def open_todos(note: MarkdownTodos) -> list[Todo]:
@@ -45,8 +48,21 @@ async def fault(note: MarkdownTodos, todo: Todo, change: TodoChange) -> str | No
     return next((name for name, passed in checks.items() if not passed), None)
 
 
+async def detail_fault(note: MarkdownTodos, todo: Todo) -> str | None:
+    """What went wrong when the todo was given every detail, and one more tag."""
+    change = await note.edit(todo, None, None, replace(DETAILS, tags=(*todo.tags, "checked")))
+    new = change.result
+    assert new
+    found = TodoDetails(new.scheduled, new.start, new.minutes, project=new.project, waiting=new.waiting_on)
+    if found != DETAILS or not {*todo.tags, "checked"} <= set(new.tags):
+        return "the details were not saved"
+    if (new.due, new.priority, new.recurring) != (todo.due, todo.priority, todo.recurring):
+        return "the details changed another field"
+    return await fault(note, todo, change)
+
+
 async def check(vault: Path) -> Counter[str]:
-    todos, problems = await MarkdownTodos("vault", vault).read()
+    todos, problems = await MarkdownTodos("vault", vault, "all").read()
     counts = Counter(checkboxes=len(todos), problems=len(problems), faults=0)
     now = datetime.now().astimezone()
     for problem in problems:
@@ -56,7 +72,8 @@ async def check(vault: Path) -> Counter[str]:
         for todo in await open_todos(note):
             try:
                 done, moved = await note.complete(todo, now), await note.reschedule(todo, DUE, now)
-                faults = [*filter(None, [await fault(note, todo, done), await fault(note, todo, moved)])]
+                found = [await fault(note, todo, done), await fault(note, todo, moved), await detail_fault(note, todo)]
+                faults = [*filter(None, found)]
             except ConnectorError as error:
                 faults, warnings = [str(error)], ()
             else:

@@ -7,6 +7,7 @@ from bisect import bisect_left
 from collections import Counter
 from dataclasses import asdict, dataclass
 from functools import cached_property
+from operator import add
 from typing import NamedTuple
 
 LINE_END = re.compile(r"(\r\n|\n|\r)")  # str.splitlines would also split at form feeds and U+2028
@@ -27,7 +28,7 @@ class TextLines:
         return cls(lines, [*ends, ""]) if lines[-1] else cls(lines[:-1], ends)
 
     def __str__(self) -> str:
-        return "".join(line + end for line, end in zip(self.lines, self.ends, strict=True))
+        return "".join(map(add, self.lines, self.ends))
 
     @cached_property
     def digest(self) -> str:
@@ -88,10 +89,14 @@ class PassageContext(NamedTuple):
 
         A line equal to one of the `changing` lines may be a twin in its other state, so it is not used as a landmark.
         """
-        end, places, twins = at + len(passage), text.find(passage), {_digest([line]) for line in changing}
-        marks = [(place, name) for name, place in text.landmarks.items() if name not in twins]
-        top, above = max(mark for mark in marks if mark[0] < at)
-        bottom, below = min(mark for mark in marks if mark[0] >= end)
+        end, places, lines, counts = at + len(passage), text.find(passage), text.lines, Counter(text.lines)
+
+        def nearest(indexes: range, edge: tuple[int, str]) -> tuple[int, str]:
+            marks = (n for n in indexes if counts[lines[n]] == 1 and lines[n].strip() and lines[n] not in changing)
+            return next(((n, _digest([lines[n]])) for n in marks), edge)
+
+        top, above = nearest(range(at - 1, -1, -1), (-1, START))
+        bottom, below = nearest(range(end, len(lines)), (len(lines), END))
         lead, trail = text.lines[top + 1 : at], text.lines[end:bottom]
         near = [place for place in places if top < place < bottom]
         gaps = _digest(lead), _digest(trail), len(lead), len(trail)
@@ -205,7 +210,7 @@ class PatchAnchor:
 
 
 def _characters(text: TextLines) -> int:
-    return sum(len(line.strip()) for line in text.lines)
+    return sum(map(len, map(str.strip, text.lines)))
 
 
 def _digest(lines: list[str]) -> str:

@@ -175,8 +175,10 @@ class LineBasedTodoList(ABC):
         days: dict[str, Any] = {name: at.date() for name, at in details.given().items() if isinstance(at, datetime)}
         return [partial(self._detailed, details=replace(details, **days))] if details.given() else []
 
-    def _identified(self, key: str, text: TextLines) -> Iterator[tuple[str, int, TodoLine]]:
-        """Parse a file's todos, and give each with its id and its line.
+    def _identified(
+        self, key: str, text: TextLines, wanted: Callable[[int, TodoLine], bool] = lambda *_: True
+    ) -> Iterator[tuple[str, int, TodoLine]]:
+        """Parse a file's todos, and give each of the wanted ones with its id and its line.
 
         Done todos are counted among those with the same title, so that ticking one leaves the ids of the others alone.
         """
@@ -184,16 +186,16 @@ class LineBasedTodoList(ABC):
         earlier: dict[str, int] = {}
         for line, entry in self._entries(text):
             earlier[entry.title] = count = earlier.get(entry.title, -1) + 1
-            name = f"{path}\n{entry.title}\n{count}".encode(errors="replace")
-            yield "t" + hashlib.sha256(name).hexdigest()[:9], line, entry
+            if wanted(line, entry):
+                name = f"{path}\n{entry.title}\n{count}".encode(errors="replace")
+                yield "t" + hashlib.sha256(name).hexdigest()[:9], line, entry
 
     def _todos(self, key: str, text: TextLines, only: int | None = None) -> list[Todo]:
         """Return a file's todos, or only the one on a given line."""
         file = str(self.files.folder / key)
         return [
             Todo(id=short, source=self.name, path=key, line=line, file=file, **vars(entry))
-            for short, line, entry in self._identified(key, text)
-            if only in (None, line)
+            for short, line, entry in self._identified(key, text, lambda line, _: only in (None, line))
         ]
 
     def _add(self, title: str, due: date | None, today: date, steps: list[Step], details: TodoDetails) -> TodoChange:
@@ -217,8 +219,8 @@ class LineBasedTodoList(ABC):
         file = self.files.open(todo.path or self._home, expected=True)
         if file.absence:
             raise Unreachable(file.absence)
-        known = self._identified(file.key, file.text)
-        line = next((line for short, line, entry in known if short == todo.id and not entry.done), None)
+        known = self._identified(file.key, file.text, lambda _, entry: entry.title == todo.title and not entry.done)
+        line = next((line for short, line, _ in known if short == todo.id), None)
         if line is None:
             raise Stale(f'"{todo.title}" is no longer an open todo in {file.key}.')
         try:
