@@ -104,18 +104,24 @@ def timeout_of(traits: Traits) -> float:
 
 
 async def _in_time(name: str, traits: Traits, attempt: Attempt[T]) -> T:
-    seconds = timeout_of(traits)
+    seconds, started = timeout_of(traits), time.monotonic()
     try:
         async with asyncio.timeout(seconds):
-            if traits.idempotent and traits.retries:
-                return await _with_retries(attempt, traits.retries, seconds)
-            return await attempt()
+            try:
+                return await attempt()
+            except TRANSIENT_ERRORS as error:
+                if not (traits.idempotent and traits.retries):
+                    raise
+                return await _retried(attempt, error, traits.retries, started + seconds - time.monotonic())
     except TimeoutError:
         raise CallTimeout(f"{name} gave no answer in {seconds:g} s") from None
 
 
-async def _with_retries(attempt: Attempt[T], retries: int, seconds: float) -> T:
-    """Try again after a passing failure, with backoff on top of any pause that the tool asked for."""
+async def _retried(attempt: Attempt[T], first: Exception, retries: int, seconds: float) -> T:
+    """Try again after a passing failure, with backoff on top of any pause that the tool asked for.
+
+    tenacity costs as much as the rest of a call, so it comes in only now, and is given the `first` failure as its own.
+    """
     errors: list[Exception] = []
     backoff = tenacity.wait_random_exponential(FIRST_PAUSE, max=LONGEST_BACKOFF)
 
@@ -126,6 +132,8 @@ async def _with_retries(attempt: Attempt[T], retries: int, seconds: float) -> T:
     )
     async def recorded_attempt() -> T:
         try:
+            if not errors:
+                raise first
             return await attempt()
         except TRANSIENT_ERRORS as error:
             errors.append(error)
