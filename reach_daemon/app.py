@@ -27,6 +27,7 @@ from reach_daemon.gateway.idempotency import IdempotentCalls
 from reach_daemon.gateway.pipeline import Gateway
 from reach_daemon.gateway.proposals.inbox import Inbox
 from reach_daemon.gateway.proposals.ledger import Ledger
+from reach_daemon.gateway.tools.definition import Caller
 from reach_daemon.models.client import ModelClient
 from reach_daemon.paths import Home
 from reach_daemon.routines.briefing.builder import BriefingBuilder
@@ -51,6 +52,7 @@ from reach_daemon.toolbox.capture.service import Capture
 from reach_daemon.toolbox.own_tools.loader import ToolLoader
 from reach_daemon.toolbox.planning.day_planner import DayPlanner
 from reach_daemon.toolbox.planning.tools import planning_tools
+from reach_daemon.toolbox.profiles.change_profile import ProfileEditor
 
 log = logging.getLogger(__name__)
 
@@ -126,6 +128,9 @@ async def open_app(home: Home, settings: Settings, *, scheduled: bool = True) ->
         gateway.register_writer("reminders", routines.reminders.writable)
         gateway.register_jobs(routines.jobs.names)
         gateway.register_writer("jobs", routines.agent_jobs.writable)
+        profiles = ProfileEditor(home.settings, partial(gateway.tools, Caller()))
+        gateway.register(profiles.tool())
+        gateway.register_writer("settings", profiles.writable)
         tool_loader = await stack.enter_async_context(ToolLoader(settings, home, gateway, secrets))
         gateway.register_writer("tool", tool_loader.writable)
 

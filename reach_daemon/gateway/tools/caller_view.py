@@ -3,7 +3,7 @@
 import difflib
 
 from reach_daemon.errors import NotAllowed, UnknownTool
-from reach_daemon.gateway.tools.definition import Caller, Tool
+from reach_daemon.gateway.tools.definition import Caller, Tool, is_person_only
 from reach_daemon.gateway.tools.permissions import Permissions
 from reach_daemon.gateway.tools.registry import ToolRegistry, describe_tool
 from reach_daemon.gateway.tools.versions import VersionSelector
@@ -36,4 +36,4 @@ class ToolResolver:
 
     def _allowed(self, caller: Caller) -> list[Tool]:
         tools = (self._selector.select(versions, caller) for versions in self._registry.versions.values())
-        return [tool for tool in tools if not self._permissions.refusal(tool, caller)]
+        return [tool for tool in tools if not (is_person_only(tool) or self._permissions.refusal(tool, caller))]

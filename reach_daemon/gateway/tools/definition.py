@@ -138,6 +138,8 @@ class WriteTool(Generic[A]):
     readers: tuple[str, ...] = ()
     """The reading tools that show what its preview does. A profile that may use none of them gets no such preview."""
     usage: Usage | None = None
+    person_only: bool = False
+    """Whether only the owner and paired devices may call it. Such a tool is in no list, so no model is offered it."""
 
 
 Tool = ReadTool[Any] | WriteTool[Any]
@@ -148,6 +150,10 @@ DEFAULT_TRAITS = Traits.model_construct()
 def traits_of(tool: Tool) -> Traits:
     """Return a tool's declared traits, or the defaults for a built-in tool."""
     return tool.traits or DEFAULT_TRAITS
+
+
+def is_person_only(tool: Tool) -> bool:
+    return isinstance(tool, WriteTool) and tool.person_only
 
 
 def usage_of(tool: Tool) -> Usage:

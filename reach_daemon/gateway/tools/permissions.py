@@ -9,7 +9,7 @@ from fnmatch import fnmatchcase
 
 from reach_daemon.config.profiles import Profile
 from reach_daemon.errors import NotAllowed, RateLimited
-from reach_daemon.gateway.tools.definition import OWNER, Caller, Tool
+from reach_daemon.gateway.tools.definition import OWNER, Caller, Tool, is_person_only
 from reach_daemon.gateway.tools.registry import schema_of
 from reach_daemon.wire.traits import read_rate
 
@@ -41,6 +41,8 @@ class Permissions:
 
     def refusal(self, tool: Tool, caller: Caller) -> str | None:
         """Say why an admitted caller may not use a tool, or return None if it may."""
+        if is_person_only(tool) and (caller.profile or caller.run or not (caller.name == OWNER or caller.principal)):
+            return f"{tool.name} is not for agents."
         for profile in self._chain(caller):
             if _matches(tool.name, profile.forbidden):
                 return f"{tool.name} is forbidden to {profile.name}."
@@ -99,5 +101,10 @@ class Permissions:
         return [self._profiles[name] for name in (*caller.above, caller.name) if name in self._profiles]
 
 
+def matching(name: str, patterns: Iterable[str]) -> str | None:
+    """Return the first pattern that a name matches, if any."""
+    return next((pattern for pattern in patterns if name == pattern or fnmatchcase(name, pattern)), None)
+
+
 def _matches(name: str, patterns: Iterable[str]) -> bool:
-    return any(name == pattern or fnmatchcase(name, pattern) for pattern in patterns)
+    return matching(name, patterns) is not None
