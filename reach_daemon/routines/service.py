@@ -9,7 +9,7 @@ from reach_daemon.config.settings import Settings
 from reach_daemon.gateway.pipeline import Gateway
 from reach_daemon.gateway.proposals.redaction import with_readers
 from reach_daemon.routines.briefing.builder import BriefingBuilder
-from reach_daemon.routines.briefing.proposed_fixes import CONFLICT_WATCH
+from reach_daemon.routines.briefing.proposed_fixes import BRIEFING, CONFLICT_WATCH
 from reach_daemon.routines.builtin.agent_jobs import AgentJobs
 from reach_daemon.routines.builtin.calendar_watches import ConflictWatch
 from reach_daemon.routines.builtin.meeting_preparation import MEETINGS, MeetingPreparation
@@ -28,6 +28,7 @@ from reach_daemon.store.proposals import ProposalStore
 from reach_daemon.store.reminders import ReminderStore
 from reach_daemon.store.runs import RunStore
 from reach_daemon.store.update_feed import UpdateFeed
+from reach_daemon.wire.calls import OPEN
 
 KEPT_FOR = timedelta(days=90)
 RUNS_KEPT = 500
@@ -53,9 +54,9 @@ class RoutineService:
         self._job_store = JobStore(records)
         self._outbox_store = OutboxStore(records, clock)
         self._reminder_store = ReminderStore(records, clock)
-        self.outbox = Outbox(settings.notifications, self._outbox_store, secrets, clock)
+        self.outbox = Outbox(settings.notifications, self._outbox_store, secrets, clock, settings.web.public_url)
         self.reminders = ReminderService(self._reminder_store, self.outbox, feed, settings.me, clock)
-        self.jobs = JobScheduler(self._job_store, runs, self.outbox.post, clock)
+        self.jobs = JobScheduler(self._job_store, runs, self._report, clock)
         self.agent_jobs = AgentJobs(self.jobs, self._job_store, gateway, chat, clock)
 
     async def open(self, sources: Sources, briefings: BriefingBuilder) -> None:
@@ -72,6 +73,13 @@ class RoutineService:
         await self._job_store.prune(before, RUNS_KEPT)
         await self._outbox_store.prune(before)
         await self._reminder_store.prune(before)
+
+    async def _report(self, title: str, body: str, run: str) -> None:
+        """Queue a job's report, with the open proposals that its run made or that it names."""
+        made = await self._proposals.of_run(run)
+        earlier = [each for by in (BRIEFING, CONFLICT_WATCH) for each in await self._proposals.open_by(by)]
+        told = [*made, *(each for each in earlier if each.id in body)]
+        await self.outbox.post(title, body, [each.id for each in told if each.status in OPEN])
 
     async def _calendars_changed(self) -> None:
         self.jobs.wake()

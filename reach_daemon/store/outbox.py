@@ -13,11 +13,11 @@ class OutboxStore:
         self._database = database
         self._clock = clock
 
-    async def add(self, channels: Iterable[str], title: str, body: str, urgent: bool) -> None:
+    async def add(self, channels: Iterable[str], title: str, body: str, urgent: bool, page: str = "") -> None:
         now = self._clock.now().timestamp()
         await self._database.execute_many(
-            "INSERT INTO outbox (channel, title, body, urgent, created, due) VALUES (?, ?, ?, ?, ?, ?)",
-            [(channel, title, body, urgent, now, now) for channel in channels],
+            "INSERT INTO outbox (channel, title, body, urgent, page, created, due) VALUES (?, ?, ?, ?, ?, ?, ?)",
+            [(channel, title, body, urgent, page, now, now) for channel in channels],
         )
 
     async def waiting(self, channel: str, *, only_urgent: bool) -> list[Notification]:

@@ -105,6 +105,8 @@ class Notification(Shape):
     status: Literal["waiting", "sent", "failed"]
     attempts: int = 0
     error: str = ""
+    page: str = ""
+    """The path of the web app's page for the proposals that it tells of. Empty if it tells of none."""
 
 
 class Notifications(Shape):

@@ -26,7 +26,7 @@ class Laptop:
         self.ran.append(self.now.astimezone(self.zone))
         return JobReport("Done.")
 
-    async def tell(self, title, body):
+    async def tell(self, title, body, run):
         self.told.append((title, body))
 
     async def boot(self, when, work=None, **options):

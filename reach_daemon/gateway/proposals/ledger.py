@@ -17,8 +17,8 @@ from reach_daemon.wire.runs import Update
 log = logging.getLogger(__name__)
 
 Listener = Callable[[Proposal], Awaitable[None]]
-Notifier = Callable[[str, str], Awaitable[None]]
-"""Stores a title and a body for sending, within the caller's transaction."""
+Notifier = Callable[[str, str, list[str]], Awaitable[None]]
+"""Stores a title and a body for sending, within the caller's transaction, with the ids of their proposals."""
 
 
 class Ledger:
@@ -55,7 +55,9 @@ class Ledger:
                 await self._feed.publish(Update(kind="proposal", data=each.to_proposal().as_json()))
             if alert:
                 for notify in self.notifiers:
-                    await notify(alert, f"{record.plan.summary}\n{record.note}\n`reach inbox show {record.id}`")
+                    await notify(
+                        alert, f"{record.plan.summary}\n{record.note}\n`reach inbox show {record.id}`", [record.id]
+                    )
 
         facts = {"tool", "arguments", "note", "response", "replaced_by"}
         detail = {

@@ -23,7 +23,8 @@ log = logging.getLogger(__name__)
 
 CUT_OFF = "Reach stopped before this run had ended."
 
-Notify = Callable[[str, str], Awaitable[None]]
+Notify = Callable[[str, str, str], Awaitable[None]]
+"""Takes a title, a body and the id of the run that they report."""
 """Stores a title and a body for sending, within the caller's transaction."""
 
 
@@ -175,7 +176,7 @@ class JobScheduler:
         async with self._store.transaction():
             await self._save(entry, entry.state)
             if not report.quiet:
-                await self._notify(report.title or name, report.text)
+                await self._notify(report.title or name, report.text, run.id)
             return await self._runs.set_status(run.id, report.status, report.text)
 
     async def _save(self, entry: ScheduledJob, state: JobState) -> None:

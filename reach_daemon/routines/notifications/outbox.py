@@ -2,7 +2,7 @@
 
 import asyncio
 import logging
-from collections.abc import Coroutine
+from collections.abc import Coroutine, Sequence
 from contextlib import suppress
 from datetime import datetime, timedelta
 from functools import partial
@@ -27,24 +27,35 @@ FEWEST_TRIES = 20  # a week of sleep is not a week of trying
 FINISH_SECONDS = 10
 MOST_SINGLY = 5
 LONGEST_BODY = 20_000
+INBOX_PAGE = "/inbox"
 
 
 class Outbox:
     """Queues notifications and retries them. Each channel has its own timer, so one that hangs delays no other."""
 
-    def __init__(self, settings: NotificationSettings, store: OutboxStore, secrets: Secrets, clock: Clock) -> None:
+    def __init__(
+        self,
+        settings: NotificationSettings,
+        store: OutboxStore,
+        secrets: Secrets,
+        clock: Clock,
+        web_url: str | None = None,
+    ) -> None:
+        self._web_url = web_url
         self._settings = settings
         self._store = store
         self._clock = clock
         channels = configured_channels(settings, secrets)
         self._drivers = {channel.name: WallClockTimer(partial(self._send_due, channel)) for channel in channels}
 
-    async def post(self, title: str, body: str, urgent: bool = False) -> None:
+    async def post(self, title: str, body: str, proposals: Sequence[str] = (), *, urgent: bool = False) -> None:
         """Queue a notification for every channel, within the caller's transaction.
 
-        An urgent one ignores quiet hours.
+        It links to the `proposals` that it tells of, if the web app is on. An urgent one ignores quiet hours.
         """
-        await self._store.add(self._drivers, title, _cut(body), urgent)
+        await self._store.add(
+            self._drivers, title, _cut(body), urgent, _page_for({f"{INBOX_PAGE}/{each}" for each in proposals})
+        )
         for driver in self._drivers.values():
             driver.wake()
 
@@ -66,6 +77,8 @@ class Outbox:
         waiting = await self._store.waiting(channel.name, only_urgent=quiet)
         while waiting:
             title, body, count = self._message(channel, waiting)
+            if self._web_url and (page := _page_for({each.page for each in waiting[:count] if each.page})):
+                body += f"\n{self._web_url}{page}"  # an id is random, and its page opens only on a paired device
             try:
                 await _finish_despite_cancel(self._send(channel, title, body, waiting[:count]))
             except Exception as error:
@@ -119,6 +132,11 @@ async def _finish_despite_cancel(work: Coroutine[Any, Any, None]) -> None:
         with suppress(Exception):  # it is still stored as waiting
             await asyncio.wait_for(task, FINISH_SECONDS)
         raise
+
+
+def _page_for(pages: set[str]) -> str:
+    """Return the only one of these pages, the inbox if there are several, or "" if there is none."""
+    return INBOX_PAGE if len(pages) > 1 else next(iter(pages), "")
 
 
 def _tried(notification: Notification, *, status: str, error: str) -> Notification:
