@@ -144,3 +144,24 @@ async def test_free_busy_finds_a_slot_for_both_and_names_whom_it_cannot_see(offi
     assert (result.data["people"], result.data["unseen"]) == ([ANA], [BO])
     assert "free for you and Ana Silva" in result.summary
     assert f"The time of {BO} could not be seen" in result.summary
+
+
+async def test_one_day_of_an_own_series_is_changed_for_its_guests_and_one_is_uninvited(office):
+    await office.do("add_event", title="Sync", when="every monday at 14:00", attendees=[ANA, BO])
+    await office.do("move_event", event="sync", on=str(NEXT_MONDAY), when=f"{NEXT_MONDAY} 16:00")
+    await office.do("cancel_event", event="sync", on=str(MONDAY))
+    assert [each.start.hour for each in await office.anas()] == [16, 14]
+    office.heard()
+
+    removed = await office.do("edit_event", event="sync", scope="all", remove_attendees=ANA)
+    assert f"The server sends a cancellation to {ANA}." in removed.warnings
+    assert (await office.anas(), office.heard()[0]) == ([], ["CANCEL"])
+
+
+async def test_declining_a_whole_series_and_taking_it_back(office):
+    await office.invited(WEEKLY)
+    await office.do("answer_invitation", event="review", answer="accept", on=str(NEXT_MONDAY))
+    proposal = await office.do("answer_invitation", event="review", answer="decline", scope="all")
+    assert await office.sams_answers() == ["declined"] * 3
+    await office.undo(proposal)
+    assert await office.sams_answers() == await office.own_answers() == ["needs-action", "accepted", "needs-action"]
