@@ -15,6 +15,7 @@ from textual.screen import Screen
 from reach_daemon.errors import ReachError
 from reach_daemon.sdk import Client
 from reach_tui.actions import AvailableAction, Keymap
+from reach_tui.banner import banner_text
 from reach_tui.base_app import BaseApp
 from reach_tui.daemon_connection import DaemonConnection, run_in_thread
 from reach_tui.text import one_line, sanitize
@@ -155,6 +156,7 @@ class ReachApp(BaseApp):
     do_chat = partialmethod(show, "chat")
     do_notes = partialmethod(show, "notes")
     do_activity = partialmethod(show, "activity")
+    do_todos = partialmethod(show, "todos")
 
     @property
     def _main(self) -> Screen[object]:
@@ -243,17 +245,7 @@ class ReachApp(BaseApp):
             self.keymap.problems.append(f'[tui] theme: there is no "{theme}". Try "dark", "light" or "nord".')
 
     def _show_banner(self) -> None:
-        problems = [each for each in (self.connection.status.settings_problem, *self.keymap.problems) if each]
-        start = self.keymap.key("sync", typing=True)
-        if self.connection.hung:
-            problems = [f"The daemon is not responding, so this may be out of date; {start} restarts it."]
-        elif self.connection.gone:
-            problems = [f"The daemon is gone. Reach reconnects when it is back; {start} starts it."]
-        away = self.keymap.key("put_away", typing=True)
-        problems += [
-            f"Reminder ({away} puts it away): {one_line(each.text)}" for each in self.connection.fired_reminders[::-1]
-        ]
-        self._banner.show_message("\n".join(f"! {each}" for each in problems))
+        self._banner.show_message(banner_text(self.connection, self.keymap))
 
     # Actions that work everywhere
 

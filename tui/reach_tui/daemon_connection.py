@@ -118,6 +118,11 @@ class DaemonConnection:
             agendas[day] = await run_in_thread(self.client.agenda, day)
         return agendas[day]
 
+    def forget_days(self) -> None:
+        """Drop the cached agendas, and have the views read their events and todos again."""
+        self._agendas = {}
+        self._changed("days")
+
     async def follow(self) -> None:
         """Apply the daemon's updates until cancelled.
 
@@ -169,6 +174,5 @@ class DaemonConnection:
         elif update.kind == "reminder":
             self.fired_reminders.append(Reminder.model_validate(update.data))
         if written or update.kind == "sources":
-            self._agendas = {}
-            self._changed("days")
+            self.forget_days()
         self._changed(update.kind)

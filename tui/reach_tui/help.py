@@ -9,7 +9,7 @@ from reach_tui.themes import FAINT, KEY, MUTED
 from reach_tui.widgets.dialogs import TextDialog
 from reach_tui.widgets.lines import BLANK, Line, heading, line, styled_text
 
-RELATED = {"inbox": ("Proposals", "Inbox"), "chat": ("Chat", "Proposals")}
+RELATED = {"inbox": ("Proposals", "Inbox"), "chat": ("Chat", "Proposals"), "today": ("Today", "Meetings", "Todos")}
 
 
 def help_page(keymap: Keymap, view: str) -> TextDialog:

@@ -5,9 +5,10 @@ from datetime import date, datetime
 from difflib import SequenceMatcher
 
 from reach_daemon.wire.calls import Change, Proposal
-from reach_daemon.wire.days import Agenda, Conflict
+from reach_daemon.wire.days import Agenda, Conflict, Event
 from reach_tui.actions import Keymap
 from reach_tui.daemon_connection import DaemonConnection
+from reach_tui.inbox.plan_preview import plan_lines
 from reach_tui.text import day_of, format_age, format_day, one_line
 from reach_tui.themes import BAD, GOOD, KEY, MUTED, WARNING
 from reach_tui.widgets.lines import BLANK, Line, Selectable, heading, paragraph, problem_lines
@@ -54,7 +55,7 @@ def can_undo(proposal: Proposal) -> bool:
 
 def affected_days(proposal: Proposal) -> list[date]:
     """Return the first few days that an open proposal changes: those that events move to, then those they leave."""
-    changes = _changes(proposal) if proposal.status in ("pending", "approved") else []
+    changes = _changes(proposal) if proposal.status in ("pending", "approved") and not proposal.schedule else []
     events = [*(each.event_after for each in changes), *(each.event_before for each in changes)]
     return list(dict.fromkeys(day_of(event.start) for event in events if event))[:DAYS_SHOWN]
 
@@ -72,13 +73,25 @@ def conflict_resolved_by(proposal: Proposal, connection: DaemonConnection) -> Co
     return next((each for each in agenda.conflicts if event.id in (one.id for one in each.events)), None)
 
 
-def change_lines(proposal: Proposal, width: int, selectable: Selectable | None = None) -> list[Line]:
+def is_adjustable(proposal: Proposal) -> bool:
+    """Whether a proposal is a plan whose blocks can still be dropped or pinned."""
+    return proposal.schedule is not None and proposal.status == "pending"
+
+
+def change_lines(
+    proposal: Proposal, width: int, selectable: Selectable | None = None, *, adjustable: bool = False
+) -> list[Line]:
     """Render a proposal's warnings and then its diff. The warnings come first so that they are never out of view."""
     lines: list[Line] = []
     for warning in proposal.warnings:
         lines += paragraph(width, (warning, WARNING), lead=("! ", f"bold {WARNING}"), selectable=selectable)
-    for index, change in enumerate(_changes(proposal)):
-        if index:
+    changes = _changes(proposal)
+    if proposal.schedule:
+        lines += [BLANK] if lines else []
+        lines += plan_lines(proposal.schedule, width, adjustable=adjustable)
+        changes = [each for each in proposal.changes if each.kind != "event"]
+    for index, change in enumerate(changes):
+        if index or proposal.schedule:
             lines.append(BLANK)
         lines += _diff_lines(change, width, selectable)
     return lines
@@ -117,7 +130,17 @@ def preview_lines(
         lines += paragraph(width, one_line(f"Result: {proposal.result_summary or proposal.result}")[:2000])
     if step := next_step(proposal, keymap):
         lines += paragraph(width, step, lead=("→ ", KEY))
-    lines += [BLANK, *change_lines(proposal, width), BLANK, *_origin(proposal, connection, width)]
+    if choices and is_adjustable(proposal):
+        keys = (keymap.key(each) for each in ("next_pane", "drop_block", "pin_block"))
+        lines += paragraph(
+            width, "Press {} to go to the blocks, where {} drops one and {} pins it.".format(*keys), lead=("→ ", KEY)
+        )
+    lines += [
+        BLANK,
+        *change_lines(proposal, width, adjustable=is_adjustable(proposal)),
+        BLANK,
+        *_origin(proposal, connection, width),
+    ]
     if choices and (offer := _choices(proposal, connection)):
         lines += paragraph(width, f"Press {keymap.key('choices')} {offer}.", lead=("→ ", KEY))
     for day in affected_days(proposal):
@@ -150,6 +173,10 @@ def _origin(proposal: Proposal, connection: DaemonConnection, width: int) -> lis
     return [row for name, text in given for row in paragraph(width, text, lead=(name, MUTED))]
 
 
+def _label(before: Event | None, after: Event) -> str:
+    return "new" if before is None else "changed" if (before.start, before.end) == (after.start, after.end) else "moved"
+
+
 def _day_after(proposal: Proposal, day: date, agenda: Agenda, width: int) -> list[Line]:
     leaving = {change.event_before.id for change in _changes(proposal) if change.event_before}
     events = [event for event in agenda.events if event.id not in leaving]
@@ -157,7 +184,7 @@ def _day_after(proposal: Proposal, day: date, agenda: Agenda, width: int) -> lis
     for change in _changes(proposal):
         if (after := change.event_after) and day_of(after.start) == day:
             events.append(after)
-            labels[after.id] = "moved" if change.event_before else "new"
+            labels[after.id] = _label(change.event_before, after)
     lines = timeline(
         TimelineDay(day, events, labels=labels, events_selectable=False), width, DAY_ROWS if width > 60 else 0
     )

@@ -4,25 +4,43 @@ from collections.abc import Callable
 from functools import cache, partial
 from typing import Any
 
+from reach_daemon.errors import ReachError
 from reach_daemon.wire.calls import Proposal
 from reach_tui.base_app import BaseApp
 from reach_tui.daemon_connection import run_in_thread
 from reach_tui.inbox import decisions
+from reach_tui.inbox.plan_actions import ADJUSTMENTS, PlanActions
 from reach_tui.inbox.preview import affected_days, change_lines, preview_lines
 from reach_tui.widgets.dialogs import TextDialog
 from reach_tui.widgets.lines import BLANK, Line, paragraph
 
 
-class ReviewDialog(TextDialog):
+class ReviewDialog(TextDialog, PlanActions):
     """Asks for approval of one proposal. Closing it rejects the person's `own` proposal; any other stays pending."""
 
     def __init__(self, proposal: Proposal, *, own: bool) -> None:
-        super().__init__("Approve this change?", self._lines)
+        super().__init__("Approve this plan?" if proposal.schedule else "Approve this change?", self._lines)
+        self.plan_pane = self.pane
         self._proposal = proposal
         self._own = own
 
+    @property
+    def proposal(self) -> Proposal:
+        return self._proposal
+
     def on_mount(self) -> None:
         self.reach.run_in_background(self._read_days())
+
+    def show_adjusted(self, proposal: Proposal) -> None:
+        self._proposal = proposal
+        self.error_notice.show_message("")
+        self.pane.redraw()
+
+    def show_refusal(self, error: ReachError) -> None:
+        self.error_notice.show_message(str(error), "✗ ")
+
+    def can(self, action: str) -> bool:
+        return self.can_adjust(action) if action in ADJUSTMENTS else not self.adjusting
 
     def _lines(self, width: int) -> list[Line]:
         return preview_lines(self._proposal, self.connection, self.reach.keymap, width, choices=False)
@@ -32,6 +50,7 @@ class ReviewDialog(TextDialog):
             await self.connection.agenda(day)
         if self.is_attached:
             self.pane.redraw()
+            self.pane.cursor = self.pane.cursor or next(iter(self.pane.selectables), None)
 
     def do_approve(self) -> None:
         self.reach.run_in_background(decisions.approve(self.reach, [self._proposal.id]))

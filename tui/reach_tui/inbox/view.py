@@ -9,6 +9,7 @@ from textual.content import Content
 from reach_daemon.wire.calls import Proposal
 from reach_tui.inbox import decisions
 from reach_tui.inbox.decision_actions import ACTIONS, ProposalView
+from reach_tui.inbox.plan_actions import ADJUSTMENTS, PlanActions
 from reach_tui.inbox.preview import affected_days, preview_lines, status_label
 from reach_tui.inbox.review_dialogs import BulkReviewDialog
 from reach_tui.text import format_age
@@ -17,7 +18,7 @@ from reach_tui.widgets.lines import Cell, Line, Selectable, empty_state, styled_
 from reach_tui.widgets.scroll_pane import ScrollPane
 
 
-class InboxView(ProposalView):
+class InboxView(ProposalView, PlanActions):
     """The list of open or decided proposals, with a preview of the selected one.
 
     Only the person moves the cursor. A new proposal joins the end of the list unselected, and one that is decided
@@ -36,7 +37,7 @@ class InboxView(ProposalView):
         self._listed_before = False
         self._following: list[str] = []
         self._list = ScrollPane(self._draw_list, id="proposals", steady=True)
-        self._detail = ScrollPane(self._draw_detail, id="proposal")
+        self._detail = self.plan_pane = ScrollPane(self._draw_detail, id="proposal")
 
     def compose(self) -> ComposeResult:
         yield from (self._list, self._detail)
@@ -64,6 +65,14 @@ class InboxView(ProposalView):
         self._list.cursor = proposal_id
         self._redraw()
         self._list.select(proposal_id)
+
+    def show_adjusted(self, proposal: Proposal) -> None:
+        if self._list.cursor == proposal.replaces:
+            self.go_to(proposal.id)
+
+    def on_descendant_focus(self) -> None:
+        if self._detail.has_focus and self._detail.selected is None:
+            self._detail.select(next(iter(self._detail.selectables), None))
 
     def after_decision(self, proposal: Proposal) -> None:
         """Select the next open proposal among those that were listed when the key was pressed."""
@@ -155,6 +164,10 @@ class InboxView(ProposalView):
         return proposal is not None and proposal.status in ("pending", "approved") and proposal.level != "manual"
 
     def can(self, action: str) -> bool:
+        if action in ADJUSTMENTS:
+            return self.can_adjust(action)
+        if self.adjusting and action in ACTIONS:
+            return False
         if self._marked and action in ACTIONS:
             return action in ("approve", "reject")
         return {

@@ -31,3 +31,4 @@ def edit_file(app: BaseApp, file: str, line: int) -> None:
             subprocess.run(editor_command(editor, file, line), check=False)
         except (OSError, ValueError) as error:
             app.show_notice(f"The editor {editor} did not start ({error}). Set $EDITOR to yours.", good=False)
+    app.connection.forget_days()

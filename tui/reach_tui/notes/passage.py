@@ -1,11 +1,14 @@
 """Shows a note's text with line numbers, scrolled to a given line."""
 
+import codecs
 import re
 from collections.abc import Collection
 from functools import partial
+from pathlib import Path
 
 from textual.content import Content
 
+from reach_daemon.errors import NotFound
 from reach_daemon.wire.days import Note
 from reach_tui.daemon_connection import DaemonConnection, run_in_thread
 from reach_tui.notes.editor import edit_file
@@ -69,3 +72,14 @@ class PassageDialog(TextDialog):
 async def passage_dialog(connection: DaemonConnection, path: str, line: int) -> PassageDialog:
     """Fetch a note, and return the dialog that shows it at a line."""
     return PassageDialog(await read_around(connection, path, line), line)
+
+
+async def file_dialog(name: str, file: str, line: int) -> PassageDialog:
+    """Return the dialog that shows a text file at a line. It need not be a note, so it is read as an editor would."""
+    try:
+        content = await run_in_thread(Path(file).read_bytes)
+    except OSError as error:
+        raise NotFound(f"{name} cannot be read: {error.strerror}.") from None
+    encoding = "utf-16" if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else "utf-8-sig"
+    lines, first = re.split(r"\r\n?|\n", content.decode(encoding, "replace").rstrip()), max(line - LINES_BEFORE, 1)
+    return PassageDialog(Note(path=name, file=file, title=name, text="\n".join(lines[first - 1 :]), line=first), line)

@@ -4,7 +4,6 @@ import asyncio
 
 from textual.app import ComposeResult
 from textual.containers import Horizontal
-from textual.widgets import Input
 
 from reach_daemon.errors import ReachError
 from reach_daemon.wire.days import Hit, Hits, Note
@@ -14,6 +13,7 @@ from reach_tui.notes.passage import highlighted, note_lines, read_around
 from reach_tui.themes import MUTED
 from reach_tui.widgets.lines import BLANK, Line, Selectable, empty_state, line, paragraph, problem_lines, styled_text
 from reach_tui.widgets.scroll_pane import ScrollPane
+from reach_tui.widgets.search_field import SearchField
 from reach_tui.widgets.view import View
 
 PAUSE_SECONDS = 0.08
@@ -27,14 +27,6 @@ class NotesView(View):
     DEFAULT_CSS = """
     NotesView { layout: vertical; }
     #preview { width: 1.5fr; }
-    #query {
-        padding: 0 1;
-        background: $background;
-        background-tint: transparent;
-        border: round $foreground 20%;
-        &:focus { border: round $primary; }
-        &:focus:nocolor { border: heavy $primary; }
-    }
     """
 
     def __init__(self, id: str) -> None:
@@ -42,12 +34,11 @@ class NotesView(View):
         self._found: tuple[str, Hits] = ("", Hits())
         self._note: tuple[Hit, Note | str] | None = None
         """A hit with its note, or with why that could not be read."""
-        self._query = Input(placeholder="Search your notes…", id="query", max_length=2000)
+        self._query = SearchField("Search your notes…")
         self._hits = ScrollPane(self._draw_hits, id="hits", steady=True)
         self._preview = ScrollPane(self._draw_preview, id="preview")
 
     def compose(self) -> ComposeResult:
-        self._query.cursor_blink = False
         yield self._query
         with Horizontal():
             yield from (self._hits, self._preview)
@@ -136,7 +127,6 @@ class NotesView(View):
         hit = self._hits.selected
         assert isinstance(hit, Hit)
         edit_file(self.reach, hit.file, hit.line)
-        self.load(self._search)
 
 
 def _terms(hit: Hit) -> set[str]:

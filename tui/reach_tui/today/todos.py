@@ -1,16 +1,20 @@
-"""Renders the pane beside the timeline: the briefing's ranked todos, action items, overview and recent meetings."""
+"""Renders the pane beside the timeline: what needs attention, the ranked todos, action items and recent meetings."""
 
 from reach_daemon.wire.days import Briefing
-from reach_tui.themes import BAD, MUTED
+from reach_tui.text import format_moment
+from reach_tui.themes import BAD, MUTED, WARNING
 from reach_tui.widgets.lines import BLANK, Line, Selectable, heading, line, paragraph
 
 
 def todo_lines(briefing: Briefing, width: int, add_key: str) -> list[Line]:
-    lines = [] if briefing.todos else paragraph(width, (f"Nothing is due. Press {add_key} to add a todo.", MUTED))
+    lines = _attention_lines(briefing, width)
+    if lines:
+        lines.append(heading("Todos"))
+    lines += [] if briefing.todos else paragraph(width, (f"Nothing is due. Press {add_key} to add a todo.", MUTED))
     for todo in briefing.todos:
         selectable = Selectable(todo.id, todo)
         late = "overdue" in todo.reason.lower()
-        lines += paragraph(width, todo.title, lead="☐ ", selectable=selectable)
+        lines += paragraph(width, todo.label or todo.title, lead="☐ ", selectable=selectable)
         lines.append(line((f"  {todo.reason}", BAD if late else MUTED), selectable=selectable))
     if briefing.action_items:
         lines += [BLANK, heading("Your action items")]
@@ -18,6 +22,14 @@ def todo_lines(briefing: Briefing, width: int, add_key: str) -> list[Line]:
         selectable = Selectable(f"action {index}", item)
         lines += paragraph(width, item.text, lead="• ", selectable=selectable)
         lines.append(line((f"  {item.path.rpartition('/')[2]}:{item.line}", MUTED), selectable=selectable))
+    if briefing.waiting:
+        lines += [BLANK, heading("Overdue from others")]
+    for owed in briefing.waiting:
+        selectable = Selectable(f"owed {owed.id}", owed)
+        lines += paragraph(
+            width, (f"{owed.owner}: " if owed.owner else "", "bold"), owed.text, lead="☐ ", selectable=selectable
+        )
+        lines.append(line((f"  was due {format_moment(owed.due)}", BAD), selectable=selectable))
     if briefing.overview or briefing.writing:
         lines += [BLANK, heading("Overview", "by the model")]
         lines += paragraph(width, briefing.overview or ("The model is writing…", MUTED))
@@ -28,3 +40,15 @@ def todo_lines(briefing: Briefing, width: int, add_key: str) -> list[Line]:
         lines += paragraph(width, (meeting.title, "bold"), selectable=selectable)
         lines += paragraph(width, (meeting.summary, MUTED), selectable=selectable) if meeting.summary else []
     return lines
+
+
+def _attention_lines(briefing: Briefing, width: int) -> list[Line]:
+    """Render the deadlines that are at risk and the invitations that wait for an answer, each part with a gap after."""
+    risks = [row for risk in briefing.risks for row in paragraph(width, (risk.text, BAD), lead=("! ", BAD))]
+    invitations = [
+        row
+        for each in briefing.invitations
+        for row in paragraph(width, each.text, lead=("? ", WARNING), selectable=Selectable(each.event.id, each.event))
+    ]
+    parts = {"At risk": risks, "To answer": invitations}
+    return [row for title, rows in parts.items() if rows for row in (heading(title), *rows, BLANK)]

@@ -5,23 +5,23 @@ from datetime import date, timedelta
 
 from textual.app import ComposeResult
 
-from reach_daemon.wire.days import ActionItem, Agenda, Briefing, Event, Meeting, Slot, Todo
+from reach_daemon.wire.days import ActionItem, Agenda, Briefing, Commitment, Event, Meeting, Slot, Todo
 from reach_tui.daemon_connection import run_in_thread
 from reach_tui.text import day_of, format_day, format_hours
 from reach_tui.themes import MUTED, WARNING
+from reach_tui.today.meeting_actions import MeetingActions
 from reach_tui.today.todos import todo_lines
 from reach_tui.today.week import monday_of, week_grid
+from reach_tui.todos.todo_actions import TodoActions
 from reach_tui.widgets.lines import BLANK, Line, empty_state, line, paragraph, problem_lines, styled_text
 from reach_tui.widgets.scroll_pane import ScrollPane
 from reach_tui.widgets.timeline import TimelineDay, timeline
-from reach_tui.widgets.view import View
+from reach_tui.widgets.view import REREAD_SECONDS, View
 
 MOST_PROBLEMS = 3
-REREAD_SECONDS = 55
-"""How often the day is reloaded: free blocks shrink with the clock, and editing a todo file sends no update."""
 
 
-class TodayView(View):
+class TodayView(View, MeetingActions, TodoActions):
     """Shows a day or a week. Forms and dialogs are imported where they are opened, to keep the first paint early."""
 
     DEFAULT_CSS = """
@@ -55,6 +55,14 @@ class TodayView(View):
     @property
     def _selected(self) -> object:
         return (self._todos if self.screen.focused is self._todos else self._timeline).selected
+
+    @property
+    def event(self) -> Event | None:
+        return self._selected if isinstance(self._selected, Event) else None
+
+    @property
+    def chosen(self) -> list[Todo | Commitment]:
+        return [self._selected] if isinstance(self._selected, Todo | Commitment) else []
 
     @property
     def _agenda(self) -> Agenda | None:
@@ -113,9 +121,7 @@ class TodayView(View):
     def _draw_events(self, width: int) -> list[Line]:
         if (agenda := self._agenda) is None:
             return [line(("Reading…", MUTED))]
-        lines = problem_lines(width, agenda.problems[:MOST_PROBLEMS])
-        if more := len(agenda.problems[MOST_PROBLEMS:]):
-            lines.append(line((f"! {more} more; `reach sync` lists them", WARNING)))
+        lines = problem_lines(width, agenda.problems, MOST_PROBLEMS)
         if not agenda.complete:
             lines += paragraph(width, ("A calendar is missing, so empty time may not be free.", WARNING), lead="! ")
         elif not agenda.events:
@@ -142,10 +148,9 @@ class TodayView(View):
         if action == "choices":
             return self._agenda is not None and any(selected in each.events for each in self._agenda.conflicts)
         return {
-            "tick": isinstance(selected, Todo),
-            "open": selected is not None and not (isinstance(selected, Todo) and selected.path is None),
+            "open": selected is not None,
             "this_day": self._chosen is not None,
-        }.get(action, True)
+        }.get(action, self.can_attend(action) and self.can_change(action))
 
     def _go(self, day: date, weekly: bool) -> None:
         if weekly != self._weekly:
@@ -174,18 +179,27 @@ class TodayView(View):
 
         self.reach.run_in_background(brief())
 
+    def do_plan(self) -> None:
+        from reach_tui.inbox.review_dialogs import propose_for_review
+
+        monday = monday_of(self.day)
+        when = f"{monday} to {monday + timedelta(days=6)}" if self._weekly else str(self.day)
+        self.reach.open_when_ready(propose_for_review(self.reach, "plan_day", {"when": when}))
+
     async def do_open(self) -> None:
         from reach_tui.notes.passage import passage_dialog
-        from reach_tui.today.event_details import event_details
+        from reach_tui.today.event_dialog import EventDialog
 
         match self._selected:
             case Event() as event if self._weekly:
                 self._go(max(day_of(event.start), monday_of(self.day)), False)
             case Event() as event:
-                await self.app.push_screen(event_details(event))
+                await self.app.push_screen(EventDialog(event))
             case Slot():
                 await self.do_add_event()
-            case ActionItem(path=path, line=number) | Todo(path=str(path), line=int(number)):
+            case Todo() | Commitment() as item:
+                self.show_source(item)
+            case ActionItem(path=path, line=number):
                 self.reach.open_when_ready(passage_dialog(self.connection, path, number))
             case Meeting(path=path):
                 self.reach.open_when_ready(passage_dialog(self.connection, path, 1))
@@ -193,8 +207,10 @@ class TodayView(View):
     async def do_add_event(self) -> None:
         from reach_tui.today.edit_actions import add_event_form
 
-        slot = self._selected
-        await self.app.push_screen(add_event_form(self.reach, self.day, slot if isinstance(slot, Slot) else None))
+        slot = self._selected if isinstance(self._selected, Slot) else None
+        await self.app.push_screen(
+            add_event_form(self.reach, self.day, slot, self._agenda.events if self._agenda else ())
+        )
 
     async def do_move_event(self) -> None:
         from reach_tui.today.edit_actions import move_event_form
@@ -204,22 +220,10 @@ class TodayView(View):
         await self.app.push_screen(move_event_form(self.reach, event))
 
     async def do_cancel_event(self) -> None:
-        from reach_tui.inbox.review_dialogs import propose_for_review
-        from reach_tui.today.edit_actions import cancel_series_dialog
+        from reach_tui.today.edit_actions import propose_with_scope
 
-        event = self._selected
-        assert isinstance(event, Event)
-        if event.recurring:
-            await self.app.push_screen(cancel_series_dialog(self.reach, event))
-        else:
-            self.reach.open_when_ready(propose_for_review(self.reach, "cancel_event", {"event": event.id}))
-
-    def do_tick(self) -> None:
-        from reach_tui.inbox.review_dialogs import propose_for_review
-
-        todo = self._selected
-        assert isinstance(todo, Todo)
-        self.reach.open_when_ready(propose_for_review(self.reach, "complete_todo", {"todo": todo.id}))
+        assert self.event
+        await propose_with_scope(self.reach, self.event, "Cancel", "cancel_event", {})
 
     def do_choices(self) -> None:
         from reach_tui.inbox.conflicts import conflict_dialog

@@ -7,6 +7,7 @@ from textual.content import Content
 from reach_daemon.wire.days import Agenda, Event
 from reach_tui.text import day_of
 from reach_tui.themes import BAD, FAINT, HEADING, KEY, MUTED
+from reach_tui.widgets.event_marks import mark_of, marked_title
 from reach_tui.widgets.lines import Cell, Line, Selectable, styled_text
 
 GUTTER = 7
@@ -69,8 +70,8 @@ class _Grid:
         if event is None:
             return Cell(Content(), width=self.column, edge=("┆", FAINT))
         clashing = event.id in self._clashing
-        colour = BAD if clashing else "$primary" if event.busy else "$foreground"
-        text = styled_text(("!" if clashing else "", f"bold {BAD}"), event.title) if titled else Content()
+        colour = BAD if clashing else mark_of(event).colour
+        text = styled_text(("!" if clashing else "", f"bold {BAD}"), marked_title(event)) if titled else Content()
         return Cell(text, Selectable(event.id, event), self.column, f"on {colour} 12%", ("│", colour))
 
 

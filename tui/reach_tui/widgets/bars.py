@@ -13,7 +13,7 @@ from reach_tui.themes import BAD, HEADING, KEY, MUTED
 from reach_tui.widgets.lines import TextPart, styled_text
 from reach_tui.widgets.view import AppAccessMixin
 
-VIEWS = ("today", "inbox", "chat", "notes", "activity")
+VIEWS = ("today", "inbox", "chat", "notes", "activity", "todos")
 LONGEST_NOTICE = 1000
 
 
@@ -58,7 +58,8 @@ class TabBar(Bar):
             else:
                 tab = styled_text((f" {key} ", "$accent"), (f"{title} ", MUTED))
             tabs.append(_clickable(tab, name))
-        return _spread(width, Content(" ").join(tabs), styled_text((f" {self.connection.now():%H:%M} ", MUTED)))
+        clock, spaced = styled_text((f" {self.connection.now():%H:%M} ", MUTED)), Content(" ").join(tabs)
+        return _spread(width, spaced if (spaced + clock).cell_length <= width else Content().join(tabs), clock)
 
 
 class KeyHints(Bar):

@@ -1,6 +1,7 @@
 """A form made from a tool's JSON Schema."""
 
 import json
+import re
 from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -30,7 +31,7 @@ ARGUMENT_HELP = {
 
 @dataclass(frozen=True)
 class FormField:
-    """One input of a form. `kind` is its JSON Schema type, and `about` its help text."""
+    """One input of a form. `kind` is its JSON Schema type, or "names" for a list with commas. `about` is its help text."""
 
     name: str
     kind: str = "string"
@@ -45,6 +46,8 @@ class FormField:
             if self.required:
                 raise InvalidArguments(f"Fill in {self.name}.")
             return None
+        if self.kind == "names":
+            return [each.strip() for each in re.split("[,;，；、]", text) if each.strip()]
         try:
             return text if self.kind == "string" else json.loads(text)
         except ValueError:
@@ -75,6 +78,7 @@ class FormDialog(Dialog):
     DEFAULT_CSS = """
     #fields { height: auto; max-height: 70vh; padding: 0 1; scrollbar-size-vertical: 1; }
     #fields Input, #fields TextArea { margin-bottom: 1; background: $panel; }
+    #fields.tight Input { margin-bottom: 0; }
     #fields TextArea { height: auto; max-height: 8; }
     """
 
@@ -87,7 +91,8 @@ class FormDialog(Dialog):
         self._sending = False
 
     def body(self) -> ComposeResult:
-        with VerticalScroll(id="fields", can_focus=False):
+        tight = 3 * len(self._editors) > 0.7 * self.app.size.height
+        with VerticalScroll(id="fields", can_focus=False, classes="tight" if tight else None):
             for field, editor in self._editors.items():
                 about = ("" if field.required else "(optional) ") + (field.about or ARGUMENT_HELP.get(field.name, ""))
                 yield Static(styled_text((field.name.replace("_", " ").capitalize(), "bold"), (f"  {about}", MUTED)))

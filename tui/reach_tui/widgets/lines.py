@@ -1,6 +1,6 @@
 """The lines of cells that a scroll pane shows. Text becomes `Content` only here, sanitized and never read as markup."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 from textual.content import Content
@@ -66,9 +66,18 @@ def heading(title: str, note: str = "") -> Line:
     return line((title, HEADING), (f"  {note}", MUTED))
 
 
-def problem_lines(width: int, problems: Iterable[Problem]) -> list[Line]:
-    texts = (f"{problem.source}: {problem.message}" for problem in problems)
+def problem_lines(width: int, problems: Sequence[Problem], most: int | None = None) -> list[Line]:
+    """Render problems as warnings. Those after the first `most` are only counted."""
+    texts = [f"{problem.source}: {problem.message}" for problem in problems[:most]]
+    if more := len(problems) - len(texts):
+        texts.append(f"{more} more; `reach sync` lists them")
     return [row for text in texts for row in paragraph(width, (text, WARNING), lead=("! ", WARNING))]
+
+
+def fact_lines(width: int, facts: Mapping[str, str]) -> list[Line]:
+    """Render names and their values in two columns, leaving out the empty ones."""
+    given = ((f"{name:10}", text) for name, text in facts.items() if text)
+    return [row for name, text in given for row in paragraph(width, text, lead=(name, MUTED))]
 
 
 def empty_state(width: int, title: str, *sentences: str) -> list[Line]:

@@ -10,6 +10,7 @@ from textual.content import Content
 from reach_daemon.wire.days import Event, Slot, Step
 from reach_tui.text import format_hours
 from reach_tui.themes import BAD, FAINT, GOOD, KEY, MUTED
+from reach_tui.widgets.event_marks import mark_of, marked_title
 from reach_tui.widgets.lines import Cell, Line, Selectable, line, styled_text
 
 GUTTER = 7
@@ -53,7 +54,11 @@ def timeline(day: TimelineDay, width: int, height: int) -> list[Line]:
     whole_days = [
         [
             _clock(""),
-            Cell(styled_text(event.title, ("  all day", MUTED), _label(day, event)), _selectable(day, event), edge="◆"),
+            Cell(
+                styled_text(marked_title(event), ("  all day", MUTED), _label(day, event)),
+                _selectable(day, event),
+                edge="◆",
+            ),
         ]
         for event in day.events
         if event.all_day
@@ -96,10 +101,11 @@ def _event_block(day: TimelineDay, event: Event, clashing: bool) -> TimelineBloc
     assert isinstance(event.start, datetime) and isinstance(event.end, datetime)
     start = max(event.start, datetime.combine(day.date, time(), event.start.tzinfo))
     end = max(min(event.end, datetime.combine(day.date, time.max, event.end.tzinfo)), start)
-    colour = BAD if clashing else GOOD if event.id in day.labels else "$primary" if event.busy else "$foreground"
+    mark = mark_of(event)
+    colour = BAD if clashing else GOOD if event.id in day.labels else mark.colour
     over = day.now is not None and event.end <= day.now
-    title = styled_text(("! " if clashing else "", f"bold {BAD}"), (event.title, MUTED if over else "bold"))
-    facts = (format_hours(event.start, event.end), "declined" if event.declined else "", event.location)
+    title = styled_text(("! " if clashing else "", f"bold {BAD}"), marked_title(event, MUTED if over else "bold"))
+    facts = (format_hours(event.start, event.end), mark.word, event.location)
     texts = [title + _label(day, event), styled_text((" · ".join(filter(None, facts)), MUTED))]
     return TimelineBlock(start, end, texts, ("│", colour), f"on {colour} 12%", _selectable(day, event))
 

@@ -9,6 +9,9 @@ from textual.widget import Widget
 from reach_tui.base_app import BaseApp
 from reach_tui.daemon_connection import DaemonConnection
 
+REREAD_SECONDS = 55
+"""How often a view reloads: free blocks shrink with the clock, and editing a todo file sends no update."""
+
 
 class AppAccessMixin(DOMNode):
     """A mixin that gives a widget the app, the daemon connection and the key bindings."""
@@ -27,11 +30,14 @@ class AppAccessMixin(DOMNode):
 
 
 class View(Widget, AppAccessMixin):
-    """The base of the five tabs. A view is built when it is first shown, and gets updates only while it is showing."""
+    """The base of the tabs. A view is built when it is first shown, and gets updates only while it is showing."""
 
     DEFAULT_CSS = """
     View { height: 1fr; layout: horizontal; }
     """
+
+    CLICK_ACTIONS: tuple[str, ...] = ("tick", "open", "mark", "editor")
+    """A click on what is selected runs the first of these that can run."""
 
     def __init__(self, id: str) -> None:
         super().__init__(id=id)
@@ -51,7 +57,7 @@ class View(Widget, AppAccessMixin):
         raise NotImplementedError
 
     async def on_scroll_pane_opened(self) -> None:
-        for action in ("tick", "open", "mark", "editor"):
+        for action in self.CLICK_ACTIONS:
             if await self.reach.action_perform(action):
                 return
 

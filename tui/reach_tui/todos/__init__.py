@@ -1,0 +1,1 @@
+"""The Todos view, which shows the whole backlog, and the actions on todos that Today shares."""

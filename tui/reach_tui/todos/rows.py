@@ -1,0 +1,95 @@
+"""Renders a todo, or something that another person owes, as a row of the Todos view and in full."""
+
+import re
+from datetime import date, datetime, timedelta
+
+from textual.content import Content
+
+from reach_daemon.wire.days import Commitment, Todo
+from reach_tui.text import day_of, format_day, format_moment
+from reach_tui.themes import BAD, KEY, MUTED, WARNING
+from reach_tui.todos.backlog import Entry, Item, list_name
+from reach_tui.widgets.lines import Line, fact_lines, paragraph, styled_text
+from reach_tui.widgets.timeline import format_duration
+
+LABEL = re.compile(r"(?<!\S)[#@+][^\W\d][\w/-]*")
+URGENT, ORDINARY = 3, 5
+"""The highest `urgency` numbers that are shown as "!!" and as "!"."""
+
+
+def row(entry: Entry, today: date, width: int, *, marked: bool) -> Content:
+    """Render an entry in `width` columns, with its title on the left and its dates and estimate on the right."""
+    item = entry.item
+    if isinstance(item, Todo):
+        title = styled_text(item.label or item.title).highlight_regex(LABEL, style="$secondary")
+        left = styled_text(_urgency(item), title)
+    else:
+        left = styled_text("   ", (f"{item.owner}: " if item.owner else "", "bold"), item.text)
+    facts = styled_text((" · ", MUTED)).join([styled_text(each) for each in _facts(entry, today) if each[0]])
+    right = (Content(" ") + facts).truncate(width // 2, ellipsis=True)
+    left = styled_text(("● ", KEY) if marked else "☐ ", left)
+    return left.truncate(max(width - right.cell_length, 1), ellipsis=True, pad=True) + right
+
+
+def detail_lines(item: Item, width: int) -> list[Line]:
+    """Render all that is known of a todo or of something that is owed."""
+    if isinstance(item, Commitment):
+        title = item.text
+        facts = {
+            "Owed by": item.owner or "",
+            "Since": format_moment(item.since),
+            "Due": format_moment(item.due),
+            "From": item.source + (", as the model reads it" if item.suggested else ""),
+        }
+    else:
+        title = item.label or item.title
+        facts = {
+            "Due": format_moment(item.due),
+            "Scheduled": format_moment(item.scheduled),
+            "Starts": format_moment(item.start),
+            "Repeats": "yes" if item.recurring else "",
+            "Priority": item.priority or "",
+            "Estimate": format_duration(timedelta(minutes=item.minutes or 0)),
+            "Project": item.project or "",
+            "Tags": ", ".join(item.tags),
+            "Waits on": item.waiting_on or ("someone" if item.waiting else ""),
+        }
+    return [*paragraph(width, (title, "bold")), [], *fact_lines(width, facts | {"In": place(item)})]
+
+
+def holder(item: Item) -> str:
+    """Return the name of the list or note that holds an item."""
+    return list_name(item) if isinstance(item, Todo) else item.path or item.source
+
+
+def place(item: Item) -> str:
+    return f"{holder(item)}:{item.line}" if item.line else holder(item)
+
+
+def _urgency(todo: Todo) -> tuple[str, str]:
+    if not todo.urgency:
+        return "   ", ""
+    if todo.priority and len(todo.priority) == 1 and todo.priority.isalpha():
+        return f"{todo.priority:3}", f"bold {BAD if todo.priority == 'A' else WARNING}"
+    if todo.urgency <= URGENT:
+        return "!! ", f"bold {BAD}"
+    return ("!  ", f"bold {WARNING}") if todo.urgency <= ORDINARY else ("↓  ", MUTED)
+
+
+def _facts(entry: Entry, today: date) -> list[tuple[str, str]]:
+    item, facts = entry.item, []
+    if isinstance(item, Todo):
+        facts += [f"waits on {item.waiting_on}" if item.waiting_on else "waits" if item.waiting else ""]
+        facts += ["↻" if item.recurring else "", format_duration(timedelta(minutes=item.minutes or 0))]
+        facts += [f"from {_near(item.start, today)}" if item.start and day_of(item.start) > today else ""]
+        facts += [f"do {_near(item.scheduled, today)}" if item.scheduled else ""]
+    if entry.owed and entry.owed.days is not None:
+        facts.append(f"{entry.owed.days} d old")
+    late = item.due is not None and day_of(item.due) < today
+    due = f"{'was due' if late else 'due'} {_near(item.due, today)}" if item.due else ""
+    return [*((each, MUTED) for each in facts), (due, BAD if late else MUTED)]
+
+
+def _near(moment: date | datetime, today: date) -> str:
+    day = {-1: "yesterday", 0: "today", 1: "tomorrow"}.get((day_of(moment) - today).days) or format_day(moment)[4:]
+    return f"{day} {moment:%H:%M}" if isinstance(moment, datetime) else day

@@ -1,0 +1,38 @@
+"""How Reach's own blocks, and invitations that are not accepted, differ from other events, with or without colour."""
+
+from typing import NamedTuple
+
+from textual.content import Content
+
+from reach_daemon.wire.days import Event
+from reach_tui.themes import MUTED, WARNING
+from reach_tui.widgets.lines import styled_text
+
+
+class EventMark(NamedTuple):
+    sign: str
+    """What stands before the title."""
+    word: str
+    colour: str
+
+
+MARKS = {
+    "needs-action": EventMark("? ", "unanswered", WARNING),
+    "tentative": EventMark("~ ", "maybe", "$primary"),
+    "declined": EventMark("✗ ", "declined", "$foreground"),
+}
+BLOCK, PINNED = EventMark("◇ ", "planned", "$secondary"), EventMark("◈ ", "pinned", "$secondary")
+
+
+def mark_of(event: Event) -> EventMark:
+    if event.block:
+        return PINNED if event.pinned else BLOCK
+    answer = "declined" if event.declined else event.response or ""
+    return MARKS.get(answer) or EventMark("", "", "$primary" if event.busy else "$foreground")
+
+
+def marked_title(event: Event, style: str = "") -> Content:
+    mark = mark_of(event)
+    return styled_text(
+        (mark.sign, f"bold {mark.colour}"), (event.title, f"strike {MUTED}" if event.declined else style)
+    )
