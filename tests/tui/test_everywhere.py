@@ -51,7 +51,7 @@ async def test_tabs_and_hints_take_clicks(demo):
 async def test_without_colour_the_cursor_the_focus_and_a_conflict_still_show(demo, monkeypatch):
     monkeypatch.setenv("NO_COLOR", "1")
     async with seated(demo, SMALL) as seat:
-        await seat.see("[1 Today]", "┏━ Today", "▌Lunch with Jonas", "! Design review", "overdue")
+        await seat.see("[1 Today]", "┏━ Today", "▌Lunch with Jonas", "! ? Design review", "overdue")
         colours = {part.style.color.get_truecolor() for line in seat.lines for part in line if part.style.color}
         assert all(red == green == blue for red, green, blue in colours)
 

@@ -57,18 +57,36 @@ async def test_responds_in_words(demo):
 
 
 async def test_a_conflict_can_move_the_other_event(demo):
-    move = propose_move(demo)
+    demo.client.approve(demo.client.call("add_event", {"title": "Courier", "when": "friday 15:00"}).proposal_id)
+    move = demo.client.call("move_event", {"event": "Dentist", "when": "friday 17:00"}).proposal_id
     async with seated(demo) as seat:
         await seat.press("2")
-        await seat.see("as it would be", "Bookkeeping ◀ moved", "c choices")
+        await seat.see("as it would be", "Dentist ◀ moved", "c choices")
         await seat.press("c")
         await seat.see("Resolve the conflict")
-        await seat.select("15:30-17:00")
+        await seat.select("14:00-15:00")
         await seat.press("enter")
-        await seat.see("Approve this change?", 'Move "Design review"')
+        await seat.see("Approve this change?", 'Move "Courier"')
         await seat.press("a")
         await seat.see("Applied")
         assert statuses(demo, move) == ["superseded"]
+        assert demo.client.agenda("friday").conflicts == []
+
+
+async def test_an_invitation_in_a_conflict_is_declined_and_the_move_stays_until_then(demo):
+    move = propose_move(demo)
+    async with seated(demo) as seat:
+        await seat.press("2")
+        for last_key, status in (("escape", "pending"), ("a", "rejected")):
+            await seat.see("Inbox (1)", "c choices")
+            await seat.press("c")
+            await seat.see("▌  Decline it")
+            assert seat.text.index("Move to") > seat.text.index("Bookkeeping  now")
+            await seat.press("enter")
+            await seat.see("Approve this change?", 'Decline "Design review"')
+            await seat.press(last_key)
+            await seat.until(lambda status=status: len(demo.client.inbox().proposals) == (status == "pending"))
+            assert statuses(demo, move) == [status]
         assert demo.client.agenda().conflicts == []
 
 

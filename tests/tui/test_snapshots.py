@@ -14,6 +14,7 @@ TOKENS = re.compile(r"─+ [■□]+ [\d,/]+ tokens ─")
 VIEWS = {
     "today": ([], ["Lunch with Jonas", "Inbox (5)"]),
     "week": (["w"], ["Dentist"]),
+    "todos": (["6"], ["Waiting for others"]),
     "inbox": (["2"], ["as it would be", "c choices"]),
     "conflict": (["c"], ["Keep both"]),
     "form": (["escape", "e"], ["Scope"]),

@@ -106,7 +106,7 @@ async def test_resolves_a_conflict_from_the_timeline(demo):
     async with seated(demo) as seat:
         await seat.select("Design review")
         await seat.press("c")
-        await seat.see("Move Design review", "Move Bookkeeping", "Keep both")
+        await seat.see("from Priya Nair", "Decline it", "Cancel it", "Keep both")
         await seat.select("13:00-14:00")
         await seat.press("enter")
         await seat.see("Approve this change?")
@@ -127,3 +127,30 @@ async def test_a_preview_that_comes_after_the_person_went_on_takes_no_key(demo):
         await seat.type("a message")
         await seat.see("│ a message")
         assert hours(demo, "Lunch with Jonas") == ["12:00-13:00"]
+
+
+async def test_a_new_event_fills_a_short_gap_in_the_calendar_that_is_named(demo):
+    call = {"title": "Call", "when": "today 13:00", "minutes": 30}
+    demo.client.approve(demo.client.call("add_event", call).proposal_id)
+    async with seated(demo, SMALL) as seat:
+        await seat.select("free 30 min until 14:00")
+        await seat.type("nWalk")
+        await seat.press("shift+tab")
+        await seat.type("home")
+        await seat.press("enter")
+        await seat.see("✗ ", "New event")
+        await seat.press("ctrl+u")
+        await seat.type("work")
+        await seat.press("enter")
+        await seat.see("Approve this change?", "Calendar: work")
+        await seat.press("a")
+        await seat.see("Applied")
+        assert hours(demo, "Walk") == ["13:30-14:00"]
+
+
+async def test_a_todo_of_todo_txt_opens_its_line(demo):
+    async with seated(demo, SMALL) as seat:
+        await seat.press("tab")
+        await seat.select("Sign the lease")
+        await seat.press("enter")
+        await seat.see("todo.txt:1", "1▸ (A) Sign the lease")

@@ -60,6 +60,12 @@ async def reject(app: BaseApp, ids: Sequence[str]) -> bool:
     return await decide(app, ids, app.connection.client.reject, "rejected")
 
 
+async def withdraw(app: BaseApp, proposal: Proposal | None) -> None:
+    """Reject a proposal that is no longer wanted, if it still waits, and show no notice of it."""
+    if proposal and (await run_in_thread(app.connection.client.proposal, proposal.id)).status == "pending":
+        await run_in_thread(app.connection.client.reject, proposal.id)
+
+
 async def undo(app: BaseApp, ids: Sequence[str]) -> bool:
     app.last_applied = [each for each in app.last_applied if each not in ids]
     return await decide(app, ids[::-1], app.connection.client.undo, "undone")

@@ -55,7 +55,8 @@ class PlanActions(AppAccessMixin):
             try:
                 self.show_adjusted(await decisions.edit(self.reach, proposal, changes))
             except ReachError as error:
-                return self.show_refusal(error)
+                self.show_refusal(error)
+                return
             finally:
                 self.adjusting = False
             keys = list(self.plan_pane.selectables)

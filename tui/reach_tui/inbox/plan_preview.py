@@ -58,10 +58,8 @@ def _event_row(event: Event) -> _Row:
 
 def _block_rows(block: Block) -> list[_Row]:
     title = styled_text((PINNED if block.pinned else BLOCK).sign, block.title)
-    nothing, (sign, style) = styled_text(("·", FAINT)), SIGNS[block.change]
-    after = styled_text(
-        (sign, style), ("removed", style) if block.change == "remove" else title.stylize(f"bold {style}")
-    )
+    nothing, style = styled_text(("·", FAINT)), SIGNS[block.change][1]
+    after = styled_text(("removed", style)) if block.change == "remove" else title.stylize(f"bold {style}")
     rows = [_Row(block.start, block.end, nothing if block.change in ("add", "move") else title, after, block)]
     if was := block.was:
         where = f"{block.start:%H:%M}" if was.start.date() == block.start.date() else f"{block.start:%a %H:%M}"
@@ -76,8 +74,9 @@ def _row_lines(row: _Row, left: int, right: int, adjustable: bool) -> list[Line]
     texts = [row.after]
     if block:
         reason = styled_text((block.reason, MUTED)).wrap(right) if block.reason else []
-        first, *rest = row.after.wrap(right + 2)
-        texts = [first, *(Content("  ") + each for each in (*rest, *reason))]
+        sign, style = SIGNS[block.change]
+        first, *rest = row.after.wrap(right)
+        texts = [styled_text((sign, style), first), *(Content("  ") + each for each in (*rest, *reason))]
     lines = [_columns(styled_text((hours, MUTED)), row.before, texts[0], left=left, selectable=selectable)]
     return lines + [_columns(Content(), Content(), text, left=left, selectable=selectable) for text in texts[1:]]
 

@@ -11,10 +11,11 @@ from reach_tui.daemon_connection import DaemonConnection
 from reach_tui.inbox.plan_preview import plan_lines
 from reach_tui.text import day_of, format_age, format_day, one_line
 from reach_tui.themes import BAD, GOOD, KEY, MUTED, WARNING
-from reach_tui.widgets.lines import BLANK, Line, Selectable, heading, paragraph, problem_lines
+from reach_tui.widgets.lines import BLANK, Line, Selectable, heading, line, paragraph, problem_lines
 from reach_tui.widgets.timeline import TimelineDay, timeline
 
 DAY_ROWS = 12
+PLAN_WARNING_ROWS = 6
 DAYS_SHOWN = 3
 STATES = {
     "pending": ("○", "waiting", MUTED),
@@ -64,10 +65,17 @@ def _changes(proposal: Proposal) -> Sequence[Change | Proposal]:
     return proposal.changes if len(proposal.changes) > 1 else [proposal]
 
 
+def may_fix_conflict(proposal: Proposal) -> bool:
+    """Whether a proposal waits to move, cancel or decline one event."""
+    declines = proposal.tool == "answer_invitation" and bool(proposal.event_after and proposal.event_after.declined)
+    gives_way = declines or proposal.tool in ("move_event", "cancel_event")
+    return proposal.status == "pending" and gives_way and len(proposal.changes) <= 1
+
+
 def conflict_resolved_by(proposal: Proposal, connection: DaemonConnection) -> Conflict | None:
-    """Return the conflict that a pending move would resolve, or None if there is none or its day is not cached."""
+    """Return the conflict that a pending proposal would resolve, or None if there is none or its day is not cached."""
     event = proposal.event_before
-    if proposal.status != "pending" or proposal.tool != "move_event" or event is None:
+    if not may_fix_conflict(proposal) or event is None:
         return None
     agenda = connection.cached_agenda(day_of(event.start)) or Agenda()
     return next((each for each in agenda.conflicts if event.id in (one.id for one in each.events)), None)
@@ -81,14 +89,20 @@ def is_adjustable(proposal: Proposal) -> bool:
 def change_lines(
     proposal: Proposal, width: int, selectable: Selectable | None = None, *, adjustable: bool = False
 ) -> list[Line]:
-    """Render a proposal's warnings and then its diff. The warnings come first so that they are never out of view."""
-    lines: list[Line] = []
-    for warning in proposal.warnings:
-        lines += paragraph(width, (warning, WARNING), lead=("! ", f"bold {WARNING}"), selectable=selectable)
-    changes = _changes(proposal)
+    """Render a proposal's warnings and then its diff. The warnings come first so that they are never out of view.
+
+    Those of a plan may fill the screen. Then each takes one line above the plan, and is given in full below it.
+    """
+    lead, changes = ("! ", f"bold {WARNING}"), _changes(proposal)
+    warnings = [paragraph(width, (each, WARNING), lead=lead, selectable=selectable) for each in proposal.warnings]
+    lines = [row for rows in warnings for row in rows]
     if proposal.schedule:
-        lines += [BLANK] if lines else []
-        lines += plan_lines(proposal.schedule, width, adjustable=adjustable)
+        plan = plan_lines(proposal.schedule, width, adjustable=adjustable)
+        if len(lines) > PLAN_WARNING_ROWS:
+            short = [line(lead, (each, WARNING), selectable=selectable) for each in proposal.warnings]
+            lines = [*short, line(("  In full below the plan.", MUTED)), BLANK, *plan, BLANK, *lines]
+        else:
+            lines = [*lines, BLANK, *plan] if lines else plan
         changes = [each for each in proposal.changes if each.kind != "event"]
     for index, change in enumerate(changes):
         if index or proposal.schedule:
@@ -151,7 +165,7 @@ def preview_lines(
 
 def _choices(proposal: Proposal, connection: DaemonConnection) -> str:
     if conflict_resolved_by(proposal, connection):
-        return "to move either event to another slot, or to keep both"
+        return "for other ways to end the conflict, or to keep both"
     return "for other ways to do it" if proposal.alternatives and proposal.status == "pending" else ""
 
 

@@ -7,7 +7,6 @@ from typing import Any
 from reach_daemon.errors import ReachError
 from reach_daemon.wire.calls import Proposal
 from reach_tui.base_app import BaseApp
-from reach_tui.daemon_connection import run_in_thread
 from reach_tui.inbox import decisions
 from reach_tui.inbox.plan_actions import ADJUSTMENTS, PlanActions
 from reach_tui.inbox.preview import affected_days, change_lines, preview_lines
@@ -16,13 +15,17 @@ from reach_tui.widgets.lines import BLANK, Line, paragraph
 
 
 class ReviewDialog(TextDialog, PlanActions):
-    """Asks for approval of one proposal. Closing it rejects the person's `own` proposal; any other stays pending."""
+    """Asks for approval of one proposal. Closing it rejects the person's `own` proposal; any other stays pending.
 
-    def __init__(self, proposal: Proposal, *, own: bool) -> None:
+    Once it is applied, the proposal that it was chosen `instead_of` is rejected.
+    """
+
+    def __init__(self, proposal: Proposal, *, own: bool, instead_of: Proposal | None = None) -> None:
         super().__init__("Approve this plan?" if proposal.schedule else "Approve this change?", self._lines)
         self.plan_pane = self.pane
         self._proposal = proposal
         self._own = own
+        self._instead_of = instead_of
 
     @property
     def proposal(self) -> Proposal:
@@ -50,10 +53,14 @@ class ReviewDialog(TextDialog, PlanActions):
             await self.connection.agenda(day)
         if self.is_attached:
             self.pane.redraw()
-            self.pane.cursor = self.pane.cursor or next(iter(self.pane.selectables), None)
+            self.pane.select(self.pane.cursor or next(iter(self.pane.selectables), None))
 
     def do_approve(self) -> None:
-        self.reach.run_in_background(decisions.approve(self.reach, [self._proposal.id]))
+        async def approve(app: BaseApp) -> None:
+            if await decisions.approve(app, [self._proposal.id]):
+                await decisions.withdraw(app, self._instead_of)
+
+        self.reach.run_in_background(approve(self.reach))
         self.close()
 
     def do_reject(self) -> None:
@@ -62,7 +69,7 @@ class ReviewDialog(TextDialog, PlanActions):
 
     def do_leave(self) -> None:
         if self._own:
-            self.reach.run_in_background(run_in_thread(self.connection.client.reject, self._proposal.id))
+            self.reach.run_in_background(decisions.withdraw(self.reach, self._proposal))
         self.close()
 
 

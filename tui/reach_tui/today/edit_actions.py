@@ -18,7 +18,7 @@ SCOPES = {"this": "Only this one", "following": "This and all that follow", "all
 
 
 def add_event_form(app: BaseApp, day: date, slot: Slot | None, events: Iterable[Event]) -> FormDialog:
-    """Return the form for a new event, which fits the free `slot` if one is given and suggests the events' calendars."""
+    """Return the form for a new event. It fits the free `slot`, if any, and suggests the calendars of `events`."""
     today = day == app.connection.now().date()
     when = ("today" if today else str(day)) + (f" {slot.start:%H:%M}" if slot else " ")
     gap = (slot.end - slot.start) // timedelta(minutes=1) if slot else USUAL_MINUTES
@@ -45,7 +45,8 @@ async def propose_with_scope(app: BaseApp, event: Event, verb: str, tool: str, g
     """Propose a change to an event. For one of a series, first ask how much of the series is meant."""
     arguments = {"event": event.id, **given}
     if not event.recurring:
-        return app.open_when_ready(propose_for_review(app, tool, arguments))
+        app.open_when_ready(propose_for_review(app, tool, arguments))
+        return
     scopes = {scope: text for scope, text in SCOPES.items() if scope != "following" or tool != "answer_invitation"}
     lines = [
         line(text, selectable=Selectable(scope, partial(propose_for_review, app, tool, arguments | {"scope": scope})))

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from datetime import date
 from typing import Literal
 
+from reach_connectors.notes.tokenizer import PLAIN_LETTERS
 from reach_daemon.wire.days import Commitment, Todo
 from reach_tui.text import day_of, format_day
 
@@ -106,4 +107,5 @@ def _folded(text: str) -> str:
     """Remove the differences of case, width and accents."""
     if text.isascii():
         return text.lower()
-    return "".join(each for each in unicodedata.normalize("NFKD", text.casefold()) if not unicodedata.combining(each))
+    letters = unicodedata.normalize("NFKD", text.casefold()).translate(PLAIN_LETTERS)
+    return "".join(each for each in letters if not unicodedata.combining(each))

@@ -3,10 +3,11 @@
 import re
 from datetime import date, datetime, timedelta
 
+from rich.cells import cell_len, set_cell_size
 from textual.content import Content
 
 from reach_daemon.wire.days import Commitment, Todo
-from reach_tui.text import day_of, format_day, format_moment
+from reach_tui.text import day_of, format_day, format_moment, one_line
 from reach_tui.themes import BAD, KEY, MUTED, WARNING
 from reach_tui.todos.backlog import Entry, Item, list_name
 from reach_tui.widgets.lines import Line, fact_lines, paragraph, styled_text
@@ -25,8 +26,10 @@ def row(entry: Entry, today: date, width: int, *, marked: bool) -> Content:
         left = styled_text(_urgency(item), title)
     else:
         left = styled_text("   ", (f"{item.owner}: " if item.owner else "", "bold"), item.text)
-    facts = styled_text((" · ", MUTED)).join([styled_text(each) for each in _facts(entry, today) if each[0]])
-    right = (Content(" ") + facts).truncate(width // 2, ellipsis=True)
+    facts = [styled_text(each) for each in _facts(entry, today) if each[0]]
+    while (right := Content(" ") + styled_text((" · ", MUTED)).join(facts)).cell_length > width // 2 and facts[1:]:
+        del facts[0]
+    right = right.truncate(width // 2, ellipsis=True)
     left = styled_text(("● ", KEY) if marked else "☐ ", left)
     return left.truncate(max(width - right.cell_length, 1), ellipsis=True, pad=True) + right
 
@@ -66,6 +69,12 @@ def place(item: Item) -> str:
     return f"{holder(item)}:{item.line}" if item.line else holder(item)
 
 
+def ending(text: str, width: int) -> str:
+    """Cut a path to `width` columns from the left, since its end says the most."""
+    text = one_line(text)
+    return text if cell_len(text) <= width else "…" + set_cell_size(text[::-1], max(width - 1, 0))[::-1]
+
+
 def _urgency(todo: Todo) -> tuple[str, str]:
     if not todo.urgency:
         return "   ", ""
@@ -77,15 +86,16 @@ def _urgency(todo: Todo) -> tuple[str, str]:
 
 
 def _facts(entry: Entry, today: date) -> list[tuple[str, str]]:
+    """Return what a row says besides its title. The first facts are the first to go when the row is short."""
     item, facts = entry.item, []
+    late = item.due is not None and day_of(item.due) < today
     if isinstance(item, Todo):
-        facts += [f"waits on {item.waiting_on}" if item.waiting_on else "waits" if item.waiting else ""]
         facts += ["↻" if item.recurring else "", format_duration(timedelta(minutes=item.minutes or 0))]
         facts += [f"from {_near(item.start, today)}" if item.start and day_of(item.start) > today else ""]
-        facts += [f"do {_near(item.scheduled, today)}" if item.scheduled else ""]
+        facts += [f"do {_near(item.scheduled, today)}" if item.scheduled and not late else ""]
+        facts += [f"waits on {item.waiting_on}" if item.waiting_on else "waits" if item.waiting else ""]
     if entry.owed and entry.owed.days is not None:
         facts.append(f"{entry.owed.days} d old")
-    late = item.due is not None and day_of(item.due) < today
     due = f"{'was due' if late else 'due'} {_near(item.due, today)}" if item.due else ""
     return [*((each, MUTED) for each in facts), (due, BAD if late else MUTED)]
 

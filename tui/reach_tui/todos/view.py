@@ -13,7 +13,7 @@ from reach_daemon.wire.days import Todo
 from reach_tui.daemon_connection import run_in_thread
 from reach_tui.themes import HEADING, MUTED
 from reach_tui.todos.backlog import NEXT_GROUPING, Entry, Grouping, Item, entries, grouped
-from reach_tui.todos.rows import detail_lines, place, row
+from reach_tui.todos.rows import detail_lines, ending, place, row
 from reach_tui.todos.todo_actions import TodoActions
 from reach_tui.widgets.lines import BLANK, Cell, Line, Selectable, empty_state, line, problem_lines, styled_text
 from reach_tui.widgets.scroll_pane import ScrollPane
@@ -107,7 +107,7 @@ class TodosView(View, TodoActions):
     def _describe(self) -> None:
         hidden = len(self._marked.keys() - self._list.selectables.keys()) if self._filter.value else 0
         marks = f"{len(self._marked):,} marked" + (f", {hidden:,} of them filtered out" if hidden else "")
-        where = place(self._selected.item) if self._selected else ""
+        where = ending(place(self._selected.item), (self._list.size.width or 70) - 4) if self._selected else ""
         self._list.border_subtitle = styled_text(marks if self._marked else where)
         self._detail.redraw()
 
@@ -130,7 +130,7 @@ class TodosView(View, TodoActions):
             return lines + empty_state(width, "No todo matches.", f"Press {self.key('leave')} to clear the filter.")
         for title, members in self._groups:
             lines += [BLANK] if lines else []
-            lines.append([Cell(partial(_heading, title, len(members)))])
+            lines.append([Cell(partial(_heading, title, len(members), width))])
             lines += [[Cell(partial(self._row, each, width), Selectable(each.key, each))] for each in members]
         return lines
 
@@ -205,5 +205,6 @@ class TodosView(View, TodoActions):
         self.show_source(self._selected.item)
 
 
-def _heading(title: str, count: int) -> Content:
-    return styled_text((title, HEADING), (f"  {count:,}", MUTED))
+def _heading(title: str, count: int, width: int) -> Content:
+    number = f"  {count:,}"
+    return styled_text((ending(title, width - 1 - len(number)), HEADING), (number, MUTED))

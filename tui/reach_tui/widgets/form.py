@@ -31,7 +31,7 @@ ARGUMENT_HELP = {
 
 @dataclass(frozen=True)
 class FormField:
-    """One input of a form. `kind` is its JSON Schema type, or "names" for a list with commas. `about` is its help text."""
+    """One input of a form. `kind` is its JSON Schema type, or "names" for a list. `about` is its help text."""
 
     name: str
     kind: str = "string"
