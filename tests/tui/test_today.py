@@ -96,7 +96,7 @@ async def test_adds_and_ticks_a_todo(demo):
 
 
 async def test_an_action_item_opens_its_passage_by_mouse(demo):
-    async with seated(demo, SMALL) as seat:
+    async with seated(demo) as seat:
         await seat.click("tell the stockists")
         await seat.click("tell the stockists")
         await seat.see("Launch planning.md:14", "14▸ - Sam: tell the stockists")

@@ -10,6 +10,7 @@ from reach_connectors.todos.details import TodoDetails
 from reach_connectors.todos.line_based import one_line
 from reach_daemon.errors import InvalidArguments
 from reach_daemon.gateway.tools.definition import Arguments
+from reach_daemon.store.plans import check_size
 from reach_daemon.toolbox.languages import vocabulary
 from reach_daemon.toolbox.time_phrases import resolve_due
 
@@ -20,6 +21,7 @@ _PERSON = re.compile(r"(?![0-9])[^\[\]():%<>`#+,;!?\"]*")
 
 
 def _joined(ids: Any) -> Any:
+    check_size(len(ids) if isinstance(ids, list) else 1)
     return ",".join(ids) if isinstance(ids, list) and all(isinstance(each, str) for each in ids) else ids
 
 
