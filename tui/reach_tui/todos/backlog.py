@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from datetime import date
 from typing import Literal
 
-from reach_connectors.notes.tokenizer import PLAIN_LETTERS
 from reach_daemon.wire.days import Commitment, Todo
 from reach_tui.text import day_of, format_day
 
@@ -16,6 +15,7 @@ GroupKey = tuple[int, str]
 """A group's place among the groups, and its title."""
 
 NEXT_GROUPING: dict[Grouping, Grouping] = {"when": "project", "project": "list", "list": "when"}
+STROKED_LETTERS = str.maketrans("łøđħŧ", "lodht")
 NAMED_DAYS = 7
 """The number of days, from today, that each have a group of their own."""
 OVERDUE, LATER, UNDATED, NOT_STARTED, WAITING = (
@@ -107,5 +107,5 @@ def _folded(text: str) -> str:
     """Remove the differences of case, width and accents."""
     if text.isascii():
         return text.lower()
-    letters = unicodedata.normalize("NFKD", text.casefold()).translate(PLAIN_LETTERS)
+    letters = unicodedata.normalize("NFKD", text.casefold()).translate(STROKED_LETTERS)
     return "".join(each for each in letters if not unicodedata.combining(each))
