@@ -31,6 +31,7 @@ async def test_a_word_is_found_in_camel_case_and_without_diacritics(vault, engin
         ("| **Rent** | 900 |\n|---|---|", "Rent · 900\n"),
         ("```sh\nrm *a*\n```", "\nrm *a*\n"),
         (r"Key a*b*c, snake_case_name, `**x**` on \\server", r"Key a*b*c, snake_case_name, **x** on \\server"),
+        ("Rent<!-- check -->", "Rent"),
         ("- Idea\n  id:: 64a1\n  collapsed:: true", "• Idea\n\n"),
     ],
 )

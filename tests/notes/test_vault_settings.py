@@ -8,6 +8,7 @@ import pytest
 from reach_connectors.notes.file_listing import list_notes
 from reach_connectors.notes.vaults.date_formats import format_moment, from_java_format, parse_day
 from reach_connectors.notes.vaults.loader import VaultLoader
+from reach_connectors.notes.vaults.templates import fill_daily_template
 from reach_daemon.source_kinds.vault_checks import check_vault
 
 DAY = date(2027, 3, 2)
@@ -79,6 +80,21 @@ def test_the_daily_note_is_where_the_settings_say(vault, files, name):
 def test_settings_that_cannot_be_read_are_named(vault, path, content):
     [problem] = loaded(vault, {path: content}).problems
     assert f"{path} cannot be read" in problem
+
+
+@pytest.mark.parametrize(
+    ("template", "text"),
+    [
+        ("{{date+1w:DD.MM.}} {{ TIME }} {{other}}", "10.03. 15:04 {{other}}"),
+        ("<% tp.file.title %> <% tp.date.now() %>", "2027-03-03 2027-03-02"),
+        ("<%tp.date.now('D MMM', -7)%> <% tp.date.yesterday(\"ddd\") %>", "23 Feb Mon"),
+        ('<% tp.date.now("D", 1, tp.file.title, "YYYY-MM-DD") %>', "4"),
+        ('<% tp.date.now("D", "P1M") %>', '<% tp.date.now("D", "P1M") %>'),
+    ],
+)
+def test_the_template_of_tomorrows_note_is_filled_in_or_warned_of(vault, template, text):
+    filled = fill_daily_template(loaded(vault, {DAILY: {"template": "Day"}, "Day.md": template}), date(2027, 3, 3), NOW)
+    assert (filled.lines, bool(filled.warnings)) == ([text], "<%" in text)
 
 
 def test_templates_and_excluded_files_are_known(vault):

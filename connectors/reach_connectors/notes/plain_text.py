@@ -24,7 +24,7 @@ _EMPHASIS = re.compile(
 )
 _MARKUP = re.compile(
     r"</?(?:b|i|u|em|strong|mark|span|div|p|su[bp]|kbd|font|details|summary|center|img|a)(?:\s[^<>]*)?>"
-    r"|\[\^[\w-]+\]:?|\s\^[a-zA-Z0-9-]{4,}$|\\(?=[\[\]|#$])"
+    r"|<!--.{0,1000}?-->|\[\^[\w-]+\]:?|\s\^[a-zA-Z0-9-]{4,}$|\\(?=[\[\]|#$])"
 )
 
 

@@ -1,5 +1,6 @@
 """The commands `reach brief`, `agenda`, `search` and `sync`."""
 
+from collections import Counter
 from itertools import groupby
 from typing import Annotated
 
@@ -11,10 +12,11 @@ from reach_daemon.wire.runs import Synced
 from reach_tui.cli.options import Json, examples
 from reach_tui.cli.output import console, echo, hint, print_problems, print_table, styled
 from reach_tui.cli.reporting import Reporter, reporting
-from reach_tui.text import day_of, format_day, format_hours, format_moment, one_line
+from reach_tui.text import day_of, format_day, format_hours, format_moment, one_line, sanitize
 
 RESPONSE_STYLES: dict[str | None, str] = {"needs-action": "yellow", "tentative": "italic", "declined": "dim strike"}
 SHORT_DESCRIPTION = 120
+SNIPPET_LINES = 5
 
 app = typer.Typer()
 
@@ -147,7 +149,7 @@ def _details(event: Event, *, whole: bool) -> list[str]:
 def _draw_hits(found: Hits) -> None:
     for hit in found.hits:
         echo(Text.assemble(styled(f"{hit.path}:{hit.line}", "cyan"), "  ", styled(hit.title, "bold")))
-        print_table((), [(" ", _highlighted(hit))])
+        print_table((), [(" ", line) for line in _highlighted(hit)])
     if not found.hits:
         echo(found.say_none())
     if found.notice:
@@ -155,13 +157,20 @@ def _draw_hits(found: Hits) -> None:
     print_problems(found.problems)
 
 
-def _highlighted(hit: Hit) -> Text:
-    snippet, text, shown = hit.snippet.replace("\n", " "), Text(), 0
+def _highlighted(hit: Hit) -> list[Text]:
+    """The lines of a snippet around the one with the most matches, which are marked."""
+    snippet, text, shown = hit.snippet, Text(), 0
     for start, end in sorted(hit.matches):
         if end > shown:
-            text.append(styled(snippet[shown:start])).append(styled(snippet[max(start, shown) : end], "bold yellow"))
+            text.append(sanitize(snippet[shown:start])).append(
+                sanitize(snippet[max(start, shown) : end]), "bold yellow"
+            )
             shown = end
-    return text.append(styled(snippet[shown:]))
+    lines = list(text.append(sanitize(snippet[shown:])).split())
+    matched = Counter(snippet.count("\n", 0, start) for start, _ in hit.matches)
+    best = max(matched, key=matched.__getitem__, default=0)
+    first = max(min(best - 1, len(lines) - SNIPPET_LINES), 0)
+    return lines[first : first + SNIPPET_LINES]
 
 
 def _draw_synced(synced: Synced) -> None:

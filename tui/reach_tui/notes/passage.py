@@ -48,7 +48,8 @@ def note_lines(note: Note, passage: int, terms: Collection[str], width: int) -> 
 
 
 def highlighted(text: Content, terms: Collection[str]) -> Content:
-    patterns = (rf"\b{re.escape(term)}\b" if term.isascii() else re.escape(term) for term in terms if term)
+    edge = r"(?:\b|(?-i:(?<=[a-z])(?=[A-Z])|(?=[A-Z][a-z])))"  # of a word, which may be within camel case
+    patterns = (f"{edge}{re.escape(term)}{edge}" if term.isascii() else re.escape(term) for term in terms if term)
     return text.highlight_regex(re.compile("|".join(patterns), re.IGNORECASE), style=MATCH) if terms else text
 
 

@@ -10,6 +10,7 @@ from reach_daemon.wire.days import Hit, Hits, Note
 from reach_tui.daemon_connection import run_in_thread
 from reach_tui.notes.editor import edit_file
 from reach_tui.notes.passage import highlighted, note_lines, read_around
+from reach_tui.text import sanitize
 from reach_tui.themes import MUTED
 from reach_tui.widgets.lines import BLANK, Line, Selectable, empty_state, line, paragraph, problem_lines, styled_text
 from reach_tui.widgets.scroll_pane import ScrollPane
@@ -89,8 +90,7 @@ class NotesView(View):
             return lines + empty_state(width, found.say_none(), "Try fewer or other words.", folder)
         for hit in found.hits:
             selectable = Selectable(hit.file or hit.path, hit)
-            start = max(hit.matches[0][0] - LEAD_IN, 0) if hit.matches else 0
-            snippet = styled_text((("…" if start else "") + " ".join(hit.snippet[start:].split()), MUTED))
+            snippet = styled_text((_from_first_match(hit), MUTED), clean=sanitize)
             lines.append(line((hit.title, "bold"), selectable=selectable))
             lines += [
                 *paragraph(width, highlighted(snippet, _terms(hit)), selectable=selectable)[:SNIPPET_LINES],
@@ -127,6 +127,13 @@ class NotesView(View):
         hit = self._hits.selected
         assert isinstance(hit, Hit)
         edit_file(self.reach, hit.file, hit.line)
+
+
+def _from_first_match(hit: Hit) -> str:
+    """A snippet from the line of its first match, without the start of that line if the match comes late."""
+    first = hit.matches[0][0] if hit.matches else 0
+    line_start = hit.snippet.rfind("\n", 0, first) + 1
+    return hit.snippet[line_start:] if first - line_start <= LEAD_IN else f"…{hit.snippet[first - LEAD_IN :].lstrip()}"
 
 
 def _terms(hit: Hit) -> set[str]:

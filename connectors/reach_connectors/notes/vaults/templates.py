@@ -13,12 +13,18 @@ from reach_connectors.notes.file_listing import is_note, list_notes
 from reach_connectors.notes.logseq_blocks import parse_blocks
 from reach_connectors.notes.note import read_note
 from reach_connectors.notes.vaults.date_formats import format_moment
-from reach_connectors.notes.vaults.vault import Vault, normalise_path
+from reach_connectors.notes.vaults.vault import ISO_FORMAT, Vault, normalise_path
 
 _VARIABLE = re.compile(
     r"\{\{\s*(date|time|title|yesterday|tomorrow)\s*(?:([+-]\d{1,3})([yqmwdhs]))?\s*(?::([^{}\n]+))?\}\}", re.IGNORECASE
 )
 _LOGSEQ_VARIABLE = re.compile(r"<%\s*(today|yesterday|tomorrow|time|current page)\s*%>", re.IGNORECASE)
+_TEMPLATER = re.compile(
+    r"""<%\s*tp\.(?:file\.(?P<title>title)|date\.(?P<day>now|yesterday|tomorrow)\(\s*"""
+    r"""(?:(["'])(?P<format>[^"'\\\n]+)\3\s*(?:,\s*(?P<days>-?\d{1,3})\s*"""
+    r"""(?P<from_title>,\s*tp\.file\.title\s*,\s*["'][^"'\n]+["']\s*)?)?)?\))\s*%>"""
+)
+"""The calls of Templater that only write the note's title or a date."""
 _LOGSEQ_OWN = re.compile(r"\s*(?:template|template-including-parent|id)::", re.IGNORECASE)
 _DAYS_AWAY = {"yesterday": -1, "tomorrow": 1}
 _UNITS = {
@@ -47,29 +53,36 @@ def fill_daily_template(vault: Vault, day: date, now: datetime) -> FilledTemplat
     if not name:
         return FilledTemplate([])
     try:
-        text = _logseq_template(vault, moment) if vault.program == "Logseq" else _obsidian_template(vault, moment)
+        text = _logseq_template(vault, moment) if vault.program == "Logseq" else _obsidian_template(vault, moment, now)
     except ConnectorError as error:
         return FilledTemplate([], (f"The note starts without its template: {error}",))
-    kind = "variables" if vault.program == "Logseq" else "Templater code"
-    unrun = f"The template {name} holds {kind} (<% … %>) that Reach cannot run and has copied unchanged."
+    kind = "a variable" if vault.program == "Logseq" else "Templater code"
+    unrun = f"The template {name} holds {kind} (<% … %>) that Reach cannot run, so it is copied as it is."
     return FilledTemplate(text.split("\n") if text.strip() else [], (unrun,) if "<%" in text else ())
 
 
-def _obsidian_template(vault: Vault, moment: datetime) -> str:
+def _obsidian_template(vault: Vault, moment: datetime, now: datetime) -> str:
+    title = PurePosixPath(vault.daily_name(moment.date())).stem
+
     def value(found: re.Match[str]) -> str:
         name, amount, unit, pattern = found[1].lower(), found[2], found[3], (found[4] or "").strip()
         if name == "title":
-            return PurePosixPath(vault.daily_name(moment.date())).stem
+            return title
         when = moment + timedelta(days=_DAYS_AWAY.get(name, 0))
         if amount:
             when += (_UNITS.get(unit) or _UNITS[unit.lower()]) * int(amount)
         usual = {"date": vault.date_format, "time": vault.time_format}.get(name, vault.daily_format)
         return format_moment(pattern or usual, when)
 
+    def called(found: re.Match[str]) -> str:
+        away = timedelta(days=_DAYS_AWAY.get(found["day"], int(found["days"] or 0)))
+        when = (moment if found["from_title"] else now) + away
+        return title if found["title"] else format_moment(found["format"] or ISO_FORMAT, when)
+
     path = normalise_path(vault.daily_template)
     path = path if is_note(path) else f"{path}.md"
     resolve_inside(vault.root, path)
-    return _VARIABLE.sub(value, "\n".join(read_note(vault.root, path).lines))
+    return _TEMPLATER.sub(called, _VARIABLE.sub(value, "\n".join(read_note(vault.root, path).lines)))
 
 
 def _logseq_template(vault: Vault, moment: datetime) -> str:
