@@ -124,6 +124,8 @@ class TextFileSource:
                 save_detection.wait_until_quiet(path, suspect=True)
                 file = self._reopen(patch)
         at, old, new = _locate(file, patch), _lines(patch.before), _lines(patch.after)
+        if old and not (patch.takes_back and new) and not self._is_whole(file, at, len(old)):
+            raise Stale(f"The passage in {patch.key} has been added to.")
         written = TextExtent.of(file.text.splice(at, len(old), new))
         return replace(
             patch,
@@ -132,6 +134,10 @@ class TextFileSource:
             version=files.version(file.data),
             hint=replace(PatchAnchor.of(file.text, at, old, new), written=written).dump(),
         )
+
+    def _is_whole(self, file: TextFile, at: int, length: int) -> bool:
+        """Whether these lines are still all of the item that a patch changes. An item of one line always is."""
+        return True
 
     def _write(self, patch: Patch) -> None:
         file = self._reopen(patch)

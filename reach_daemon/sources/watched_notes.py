@@ -4,7 +4,7 @@ import asyncio
 import json
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from datetime import date, datetime, tzinfo
+from datetime import UTC, date, datetime, tzinfo
 from pathlib import Path
 
 from reach_connectors.errors import Problem, Stale
@@ -12,6 +12,7 @@ from reach_connectors.mounts import KnownFolders
 from reach_connectors.patches import Patch
 from reach_connectors.text_patches import TextFile, TextFileSource
 from reach_connectors.todos.details import NO_DETAILS, TodoDetails
+from reach_connectors.todos.logseq_task import find_tasks
 from reach_connectors.todos.model import Todo
 from reach_connectors.todos.priorities import NO_PRIORITY, Priority
 from reach_connectors.todos.protocol import TodoChange
@@ -47,6 +48,15 @@ class WatchedFiles(TextFileSource):
             self.changed(self.folder, patch.key)
 
 
+@dataclass(frozen=True)
+class WatchedTodoFiles(WatchedFiles):
+    """Writes todos. A Logseq task that has gained a line, such as a deadline, is no longer the one in a plan."""
+
+    def _is_whole(self, file: TextFile, at: int, length: int) -> bool:
+        task = dict(find_tasks(file.text.lines, UTC)).get(at)
+        return task is None or len(task.lines) == length
+
+
 class WatchedTodos(VaultTodos):
     """The todos of a notes folder. A large folder is read again only when a note may have changed."""
 
@@ -56,7 +66,7 @@ class WatchedTodos(VaultTodos):
         folder, dataview = notes.path, None if notes.task_format is None else notes.task_format == "dataview"
         overrides = TasksOverrides(dataview, notes.task_statuses)
         super().__init__(folder.name, folder, notes.todos, label=label, overrides=overrides)
-        self.files = WatchedFiles(self.files.source, folder, changed=indexer.changed, known=known)
+        self.files = WatchedTodoFiles(self.files.source, folder, changed=indexer.changed, known=known)
         self._indexer, self._zone = indexer, zone
         self._last: tuple[object, tuple[list[Todo], list[Problem]]] = None, ([], [])
 

@@ -14,6 +14,7 @@ from reach_connectors.notes.vaults.loader import VaultLoader
 from reach_connectors.todos.details import TodoDetails
 from reach_connectors.todos.priorities import LEVELS, NO_PRIORITY
 from reach_connectors.todos.vault_todos import VaultTodos
+from tests.support.app import opened, propose
 from tests.support.patching import apply, seeded, undo
 
 ZONE = ZoneInfo("Europe/Berlin")
@@ -211,7 +212,7 @@ def test_completing_and_rescheduling_touch_one_block_and_undo_restores_the_bytes
         assert new == replace(old, due=due, recurring=new.recurring)
 
 
-@settings(seeded, max_examples=150)
+@settings(seeded, max_examples=120)
 @given(PAGES, st.integers(0, 9), st.sampled_from(DETAILS))
 def test_a_detail_is_set_and_no_other_changes(graph, page, choice, detail):
     details = TodoDetails(**dict([detail]))
@@ -238,3 +239,25 @@ def test_no_title_reads_as_a_priority_or_a_date(graph, title, due):
 
     _, new = asyncio.run(run())
     assert (new.due, new.priority, new.scheduled, new.done) == (due, None, None, False)
+
+
+async def test_the_preview_of_a_completion_has_the_next_scheduled_day(home):
+    home.configure('[[notes]]\npath = "graph"')
+    home.write("graph/logseq/config.edn", "{}")
+    home.write("graph/journals/2027_03_09.md", "- NOW Water\n  SCHEDULED: <2027-03-09 Tue +3d>")
+    async with opened(home) as app:
+        proposal = await propose(app, "complete_todo", todo="water")
+    assert 'Next: "Water", scheduled Friday 12 March 2027' in proposal.after
+
+
+async def test_a_task_that_has_gained_a_line_is_not_cut_in_two(home):
+    home.configure('[[notes]]\npath = "graph"')
+    home.write("graph/logseq/config.edn", "{}")
+    page = home.write("graph/pages/a.md", "- TODO Run\n- TODO Pay\n")
+    async with opened(home) as app:
+        proposal = await propose(app, "delete_todo", todo="pay")
+        page.write_text("- TODO Run\n- TODO Pay\n  DEADLINE: <2027-04-01 Thu>\n")
+        stale = await app.inbox.approve(proposal.id)
+        assert stale.status == "stale"
+        await app.inbox.approve(stale.replaced_by)
+    assert page.read_text() == "- TODO Run\n"

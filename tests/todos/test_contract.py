@@ -22,6 +22,11 @@ LISTS = {
         "vault/Todos.md",
         "- [ ] Bins  [repeat:: every week]  [due:: 2027-03-08]\r\n",
     ),
+    "logseq": (
+        '[[notes]]\npath = "graph"\n[defaults]\ntodos = "graph"',
+        "graph/pages/Todos.md",
+        "- LATER Bins\n  DEADLINE: <2027-03-08 Mon +1w>",
+    ),
     "vdir": ('[[calendars]]\npath = "vdir"', "vdir/bins.ics", WEEKLY),
     "ics": ('[[calendars]]\npath = "all.ics"', "all.ics", WEEKLY),
 }
@@ -47,6 +52,8 @@ async def app(backend, home, monkeypatch):
         settings, name, content = backend
         home.configure(settings)
         home.write(name, content)
+        if backend is LISTS["logseq"]:
+            home.write("graph/logseq/config.edn", "{}")
     async with opened(home) as made:
         assert await made.sources.sync() == []
         yield made
@@ -145,7 +152,11 @@ async def test_a_set_with_a_stale_member_writes_nothing_and_is_planned_afresh(ap
         ("the 30th of every month until June", ["2027-03-30", "2027-04-30"]),
     ],
 )
-async def test_a_repeating_todo_comes_again_on_its_days(app, due, dates):
+async def test_a_repeating_todo_comes_again_on_its_days(app, backend, due, dates):
+    if backend is LISTS["logseq"] and due == "every weekday":  # which its repeaters cannot say
+        refused = await app.gateway.call("add_todo", {"title": "Water", "due": due}, Caller())
+        assert "cannot repeat a todo on weekdays only" in refused.summary
+        return
     proposal = await approved(app, "add_todo", title="Water", due=due, priority="low")
     assert "repeats every" in proposal.after
     for day in dates:

@@ -134,6 +134,8 @@ class TodoPlanner:
     async def _complete(self, todo: Todo) -> Plan:
         change = await (await self.todos.holder(todo)).complete(todo, self.clock.now())
         following = f"\nNext: {title_and_due(change.result)}" if change.result else ""
+        if change.result and change.result.scheduled:
+            following += f", scheduled {format_when(change.result.scheduled)}"
         return _plan(f'Complete "{todo.title}"', todo, change, f'Done: "{todo.title}"{following}')
 
     async def _reschedule(self, todo: Todo, deadline: Deadline) -> Plan:
