@@ -61,6 +61,7 @@ def actions(text):
         ("参会者：李娜\n## 待办\n- 请李娜整理需求", "请李娜整理需求", THEIRS),
         ("ACTION (SL): book the room\n2. Prices", "book the room", MINE),
         ("Action - Priya - book the room\n2. Prices", "book the room", THEIRS),
+        ("Attendees: Sam ✅, Priya ✅\n\n- Priya will send the deck", "send the deck", THEIRS),
         ("AP Sam: book the room", "book the room", MINE),
         ("AI @priya book the room", "book the room", THEIRS),
         ("## Actions\n- Mohammed: book the room\n- Sam", "book the room", THEIRS),

@@ -97,7 +97,7 @@ def attendee_names(note: ParsedNote) -> list[str]:
     for line, item in zip(lines, items, strict=True):
         if not (ticked and item and item[1] == " "):
             text = WIKILINK.sub(lambda link: link[1].rpartition("/")[2], item[2] if item else line)
-            text = re.sub(r"(?<=\w) ?<[^<>]*>| [-–—] .*|[\[\]*]", "", strip_markup(text))
+            text = re.sub(r"(?<=\w) ?<[^<>]*>| [-–—] .*|[\[\]*✅✔✓\ufe0f]", "", strip_markup(text))
             names += [name.strip(" .。_<>").lstrip("@") for name in _names(re.sub("[;；]", ",", text))]
     return list(dict.fromkeys(part for name in names for part in _apart(name) if _could_name_someone(part)))
 
@@ -108,8 +108,8 @@ def _opening(note: ParsedNote, count: int) -> Iterable[str]:
 
 
 def _apart(text: str) -> list[str]:
-    """Chinese names have no spaces in them, so a space divides two."""
-    return text.split() if re.search(r"[\u4e00-\u9fff]", text) else [text]
+    """Chinese names have no spaces in them, so a space beside one divides two names."""
+    return re.split(r"(?<=[\u4e00-\u9fff])\s+|\s+(?=[\u4e00-\u9fff])", text)
 
 
 def _could_name_someone(text: str) -> bool:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from reach_connectors.notes.action_item_owners import OTHERS, VERBS, NameRecognizer, opens_attendee_list
+from reach_connectors.notes.action_item_owners import ATTENDEES, OTHERS, VERBS, NameRecognizer, opens_attendee_list
 from reach_connectors.notes.note import ParsedNote
 from reach_connectors.notes.outline import OutlineNode, parse_outline
 
@@ -148,7 +148,8 @@ def finished_lines(note: ParsedNote) -> list[str]:
 
 
 def _is_finished(line: OutlineNode) -> bool:
-    return line.box not in (None, " ", "/") or bool(FINISHED.search(line.text))
+    """In a row of attendees, a tick only says who came."""
+    return line.box not in (None, " ", "/") or bool(FINISHED.search(line.text) and not ATTENDEES.match(line.text))
 
 
 def _still_open(line: OutlineNode, people: NameRecognizer, listed: bool) -> Iterator[tuple[int, str | None, str]]:
