@@ -4,8 +4,9 @@ from typing import Annotated, Self
 
 from pydantic import BaseModel, ConfigDict, Field, StringConstraints, model_validator
 
+from reach_daemon.config.refused_text import refused_text
 from reach_daemon.config.web import Network
-from reach_daemon.wire.traits import Binding, Rate
+from reach_daemon.wire.traits import Binding, Rate, Refused
 
 
 class Profile(BaseModel):
@@ -23,11 +24,18 @@ class Profile(BaseModel):
     bind: dict[str, Binding] = {}
     rate: Rate | None = None
     rates: dict[str, Rate] = {}
+    refused_values: Refused = []
+    refused_patterns: Refused = []
     prompt: str = Field(default="", max_length=4000)
     """With a prompt, the profile is also a subagent, which others can call as a tool."""
     description: str = ""
     steps: int = Field(default=6, ge=1, le=50)
     minutes: float = Field(default=15, gt=0, le=1440)
+
+    @model_validator(mode="after")
+    def _refusals_compile(self) -> Self:
+        refused_text(tuple(self.refused_values), tuple(self.refused_patterns))
+        return self
 
     @model_validator(mode="after")
     def _not_reserved(self) -> Self:

@@ -18,9 +18,11 @@ from reach_daemon.gateway.proposals.writers import WriterRegistry
 from reach_daemon.gateway.reads.deferred import DeferredReads
 from reach_daemon.gateway.reads.outbound_approval import SOURCE
 from reach_daemon.gateway.reads.runner import ReadRunner
+from reach_daemon.gateway.tools.admission import Admission
 from reach_daemon.gateway.tools.caller_view import ToolResolver
 from reach_daemon.gateway.tools.executor import Executor
 from reach_daemon.gateway.tools.permissions import Permissions
+from reach_daemon.gateway.tools.rate_limits import LocalWindows, RateLimiter
 from reach_daemon.gateway.tools.registry import ToolRegistry
 from reach_daemon.gateway.tools.versions import VersionSelector
 from reach_daemon.store.audit import AuditLog
@@ -43,7 +45,8 @@ async def open_gateway(
     await callers.open()
     permissions, selector = Permissions(settings.profiles), VersionSelector(callers)
     resolver = ToolResolver(registry, permissions, selector)
-    auditor, reader = Auditor(audit, secrets), ReadRunner(registry, resolver, permissions, executor, audit)
+    admission = Admission(permissions, RateLimiter(LocalWindows()))
+    auditor, reader = Auditor(audit, secrets), ReadRunner(registry, resolver, admission, executor, audit)
     deferred = DeferredReads(DeferredStore(records, clock), registry, reader, auditor)
 
     writers, planner = WriterRegistry(), ProposalPlanner(registry, secrets, clock)
@@ -60,6 +63,7 @@ async def open_gateway(
             registry=registry,
             resolver=resolver,
             permissions=permissions,
+            admission=admission,
             selector=selector,
             callers=callers,
             executor=executor,

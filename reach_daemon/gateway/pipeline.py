@@ -16,6 +16,7 @@ from reach_daemon.gateway.proposals.writers import FindWritable, WriterRegistry
 from reach_daemon.gateway.reads.deferred import DeferredReads
 from reach_daemon.gateway.reads.outbound_approval import approval_tool, stored_call
 from reach_daemon.gateway.reads.runner import ReadRunner, private_data_at_risk
+from reach_daemon.gateway.tools.admission import Admission
 from reach_daemon.gateway.tools.caller_view import ToolResolver
 from reach_daemon.gateway.tools.definition import (
     DEFAULT_TRAITS,
@@ -30,7 +31,8 @@ from reach_daemon.gateway.tools.definition import (
 )
 from reach_daemon.gateway.tools.executor import Executor
 from reach_daemon.gateway.tools.permissions import Permissions
-from reach_daemon.gateway.tools.registry import ToolRegistry, validate_arguments
+from reach_daemon.gateway.tools.refused_arguments import refused_entry
+from reach_daemon.gateway.tools.registry import ToolRegistry
 from reach_daemon.gateway.tools.versions import VersionSelector
 from reach_daemon.store.callers import CallerStore
 from reach_daemon.store.database import new_id
@@ -54,6 +56,7 @@ class Gateway:
         registry: ToolRegistry,
         resolver: ToolResolver,
         permissions: Permissions,
+        admission: Admission,
         selector: VersionSelector,
         callers: CallerStore,
         executor: Executor,
@@ -69,6 +72,7 @@ class Gateway:
         self._registry = registry
         self._resolver = resolver
         self._permissions = permissions
+        self._admission = admission
         self._selector = selector
         self._callers = callers
         self._executor = executor
@@ -141,11 +145,12 @@ class Gateway:
         `warnings` are the caller's doubts about a write. They go on the proposal, and no standing rule covers it.
         """
         request_id, stages, tool = caller.request_id or f"call-{new_id()}", StageTimer(), None
+        refused = None
         try:
             caller = self._admitted(replace(caller, request_id=request_id))
             tool = self._resolver.resolve(name, caller)
-            parsed = await validate_arguments(tool, arguments, self._permissions.bound_arguments(tool, caller))
-            self._permissions.count_call(tool, caller)
+            parsed = await self._admission.parse(tool, arguments, caller)
+            await self._admission.count(tool, caller, stages)
             await self._expose(name, caller)
             moved = await self._selector.pin(tool, caller)
             stages.end("check")
@@ -160,11 +165,12 @@ class Gateway:
             if moved:
                 result = result.model_copy(update={"summary": moved + result.summary})
         except Exception as error:
+            refused = refused_entry(error)
             version = tool.traits.version if tool and tool.traits else None
             result = error_result(request_id, as_reach_error(error)).model_copy(update={"version": version})
         if result.proposal_id:  # its row was committed with it
             return self._auditor.redacted(result)
-        return await self._auditor.record_call(name, arguments, caller, result, stages)
+        return await self._auditor.record_call(name, arguments, caller, result, stages, refused=refused)
 
     async def result(self, job_id: str, *, wait: bool = False, only_of: Caller | None = None) -> Result:
         """Return the result of a deferred read, or a pending result if it has none yet.

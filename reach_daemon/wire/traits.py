@@ -1,18 +1,21 @@
 """What a tool declares about how it is run. The settings, `@tool` and the gateway share these names."""
 
 import re
-from typing import Annotated, Any, Literal
+from functools import lru_cache
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
 
 from reach_daemon.wire.examples import Role
 
 Binding = Literal["agent_id", "user_scope"]
-USAGE_TRAITS = {"examples", "roles", "direct"}
-"""The traits that only teach a model. Changing them does not make a waiting proposal stale."""
+ADMISSION_TRAITS = ("queue_seconds", "queue_depth", "refused_values", "refused_patterns")
+USAGE_TRAITS = {"examples", "roles", "direct", *ADMISSION_TRAITS}
+"""The traits that only teach a model or admit a call. Changing them does not make a waiting proposal stale."""
 PERIODS = {"second": 1, "minute": 60, "hour": 3600, "day": 86_400}
 
 
+@lru_cache(maxsize=1000)
 def read_rate(rate: str) -> tuple[int, int]:
     """Parse a rate limit such as "10/minute" into the number of calls and the period in seconds."""
     found = re.fullmatch(rf"([1-9][0-9]{{0,6}}) ?/ ?({'|'.join(PERIODS)})", rate)
@@ -22,6 +25,7 @@ def read_rate(rate: str) -> tuple[int, int]:
 
 
 Rate = Annotated[str, AfterValidator(lambda rate: read_rate(rate) and rate)]
+Refused = Annotated[list[Annotated[str, Field(max_length=500)]], Field(max_length=1000)]
 
 
 class Traits(BaseModel):
@@ -42,6 +46,14 @@ class Traits(BaseModel):
     """True if the results hold nothing private, so that seeing them does not make outbound reads need approval."""
     rate: Rate | None = None
     """A rate limit for all callers together, the owner included."""
+    queue_seconds: float = Field(default=0, ge=0, le=300)
+    """How long a call may wait for room under `rate`. With 0, it is refused at once."""
+    queue_depth: int = Field(default=100, ge=1, le=1000)
+    """How many calls may wait at a time."""
+    refused_values: Refused = []
+    """Texts that no argument may hold, whoever calls."""
+    refused_patterns: Refused = []
+    """Regular expressions, in RE2's syntax, that no argument may match."""
     slow: bool = False
     """True for a read that gives a job id at once, and its result later."""
     cache: float = Field(default=0, ge=0, le=86_400)
@@ -67,3 +79,9 @@ class Traits(BaseModel):
     """What the arguments hold. A model with a small window is shown only these and the required ones."""
     direct: bool = False
     """The summary of a read is the answer as it stands, so chat does not ask the model to word one."""
+
+    @model_validator(mode="after")
+    def _queue_has_a_rate(self) -> Self:
+        if self.queue_seconds and not self.rate:
+            raise ValueError('queue_seconds needs a rate to wait for, like rate = "10/minute"')
+        return self

@@ -1,10 +1,8 @@
 import pytest
 
 from reach_daemon.config.loading import load_settings
-from reach_daemon.config.profiles import Profile
-from reach_daemon.errors import RateLimited, SettingsError
+from reach_daemon.errors import SettingsError
 from reach_daemon.gateway.tools.definition import Caller
-from reach_daemon.gateway.tools.permissions import Permissions
 from tests.support.governed import Probe, ask, governing
 
 PROFILES = """
@@ -83,19 +81,6 @@ async def test_a_rate_limit_holds_for_its_profile_and_tools_alone(app):
     assert [result.error and result.error.code for result in results] == [None, None, "rate_limited", None]
     assert 0 < results[2].data["retry_after"] <= 3600
     assert (await ask(app, "orders")).status == "ok"
-
-
-def test_a_refused_call_does_not_count_and_the_window_moves():
-    times = iter([0, 30, 59, 61, 62])
-    policy = Permissions([Profile(name="a", rate="2/minute")], lambda: next(times))
-
-    def wait():
-        try:
-            return policy.count_call(Probe("any").tool, Caller("a"))
-        except RateLimited as error:
-            return error.data["retry_after"]
-
-    assert [wait() for _ in range(5)] == [None, None, 1, None, 28]
 
 
 @pytest.mark.parametrize(

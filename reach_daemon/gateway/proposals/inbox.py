@@ -104,7 +104,10 @@ class Inbox:
             await self._check_decider(record, "edit", by)
             if not _unwritten(record):
                 await self._refuse(record, "edit", by)
-            edited = await self._planner.redraft(record, arguments)
+            try:
+                edited = await self._planner.redraft(record, arguments)
+            except NotAllowed as error:
+                await self._refuse(record, "edit", by, str(error))
             replaced = record.changed(replaced_by=edited.id, journal=None, note=f"It was edited into {edited.id}.")
             await self._decide(replaced, "edit", "superseded", by, successor=edited)
             return edited.to_proposal()

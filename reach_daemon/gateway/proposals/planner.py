@@ -12,6 +12,7 @@ from reach_daemon.gateway.error_mapping import as_reach_error
 from reach_daemon.gateway.reads.outbound_approval import SOURCE, approval_tool
 from reach_daemon.gateway.tools.definition import CALLER, Arguments, Caller, ReadTool, WriteTool
 from reach_daemon.gateway.tools.executor import timeout_of
+from reach_daemon.gateway.tools.refused_arguments import check_refused
 from reach_daemon.gateway.tools.registry import ToolRegistry, validate_arguments
 from reach_daemon.store.database import new_id
 from reach_daemon.store.plans import Plan
@@ -48,6 +49,7 @@ class ProposalPlanner:
     async def redraft(self, record: ProposalRecord, changes: dict[str, Any]) -> ProposalRecord:
         """Plan a proposal again from the sources' current state, with changed arguments. None removes an argument."""
         tool = self._registry.get(record.tool)
+        await check_refused(tool, changes)
         if isinstance(tool, ReadTool) and any(patch.source.startswith(f"{SOURCE}:") for patch in record.plan.patches):
             tool = approval_tool(tool)
         if not isinstance(tool, WriteTool):

@@ -12,11 +12,11 @@ from reach_daemon.errors import RateLimited, ReachError, TimedOut, Unavailable
 from reach_daemon.gateway.audit.timing import StageTimer
 from reach_daemon.gateway.error_mapping import as_reach_error
 from reach_daemon.gateway.reads.result_limits import default_summary, enforce_limits, select_fields
+from reach_daemon.gateway.tools.admission import Admission
 from reach_daemon.gateway.tools.caller_view import ToolResolver
 from reach_daemon.gateway.tools.definition import CALLER, Arguments, Caller, ReadTool, Tool, ToolOutput, traits_of
 from reach_daemon.gateway.tools.executor import Executor
-from reach_daemon.gateway.tools.permissions import Permissions
-from reach_daemon.gateway.tools.registry import ToolRegistry, validate_arguments
+from reach_daemon.gateway.tools.registry import ToolRegistry
 from reach_daemon.gateway.tools.versions import edition
 from reach_daemon.store.audit import AuditLog, AuditRecord
 from reach_daemon.store.unicode import well_formed
@@ -36,13 +36,13 @@ class ReadRunner:
         self,
         registry: ToolRegistry,
         resolver: ToolResolver,
-        permissions: Permissions,
+        admission: Admission,
         executor: Executor,
         audit: AuditLog,
     ) -> None:
         self._registry = registry
         self._resolver = resolver
-        self._permissions = permissions
+        self._admission = admission
         self._executor = executor
         self._audit = audit
         self._shadows: set[asyncio.Task[None]] = set()
@@ -95,7 +95,9 @@ class ReadRunner:
         except DOWN as down:
             for other in self._fallbacks(tool, caller):
                 try:
-                    result = await self._run(other, await self._handed_on(arguments, other, caller), caller, stages)
+                    parsed = await self._admission.hand_on(other, arguments, caller)
+                    await self._admission.count(other, caller, stages)
+                    result = await self._run(other, parsed, caller, stages)
                 except Exception as error:
                     log.warning("%s could not stand in for %s: %s", other.name, tool.name, as_reach_error(error))
                 else:
@@ -145,21 +147,11 @@ class ReadRunner:
             return []
         return [shadow for shadow in versions.shadows if not private_data_at_risk(shadow, caller)]
 
-    async def _handed_on(self, arguments: Arguments, other: Tool, caller: Caller, *, counted: bool = True) -> Arguments:
-        bound = self._permissions.bound_arguments(other, caller)
-        given = arguments.model_dump(mode="json", exclude_unset=True, by_alias=True)
-        parsed = await validate_arguments(
-            other, {name: value for name, value in given.items() if name not in bound}, bound
-        )
-        if counted:
-            self._permissions.count_call(other, caller)
-        return parsed
-
     async def _compare(self, shadow: ReadTool[Any], arguments: Arguments, caller: Caller, main: Result) -> None:
         started = time.perf_counter()
         detail: dict[str, Any] = {"version": traits_of(shadow).version, "shadow": True}
         try:
-            parsed = await self._handed_on(arguments, shadow, caller, counted=False)
+            parsed = await self._admission.hand_on(shadow, arguments, caller)
             data, expected = (await self._run(shadow, parsed, caller, StageTimer())).data or {}, main.data or {}
             differs = [name for name in data | expected if data.get(name, ...) != expected.get(name, ...)]
             outcome, detail = (

@@ -9,6 +9,7 @@ from typing import Any
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
+from reach_daemon.config.refused_text import refused_text
 from reach_daemon.errors import InvalidArguments, ReachError
 from reach_daemon.gateway.tools.definition import Arguments, Tool, traits_of, usage_of
 from reach_daemon.gateway.tools.json_schema import schema_checker
@@ -66,6 +67,10 @@ class ToolRegistry:
             parameters = schema_of(tool)["properties"].keys()
         except (ReachError, TypeError, RuntimeError) as error:  # the last two are pydantic's, for a type with no schema
             return f"{name}: {error}"
+        try:
+            refused_text(tuple(traits.refused_values), tuple(traits.refused_patterns))
+        except ValueError as error:
+            return f"{name}: {error}."
         marked = {argument for example in usage_of(tool).taught for argument in example.arguments}
         for verb, named in (("binds", traits.bind), ("gives a role to", traits.roles), ("has an example with", marked)):
             if unknown := set(named) - parameters:

@@ -12,9 +12,10 @@ from reach_connectors.errors import Stale
 from reach_daemon.gateway.tools.definition import Arguments, Caller, ReadTool, Tool, WriteTool, traits_of
 from reach_daemon.store.callers import CallerStore
 from reach_daemon.store.plans import Plan
+from reach_daemon.wire.traits import ADMISSION_TRAITS
 
 RETIRED_KEPT = 5
-GUARDS = ("outbound", "trusted", "public", "bind", "rate")
+GUARDS = ("outbound", "trusted", "public", "bind", "rate", *ADMISSION_TRAITS)
 """The traits that restrict a call. Every version takes them from the main one, so that none can loosen them."""
 
 
