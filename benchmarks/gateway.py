@@ -4,6 +4,7 @@ python -m benchmarks.gateway [CALLS]
 """
 
 import asyncio
+import json
 import sys
 import tempfile
 import time
@@ -19,12 +20,22 @@ from reach_daemon.store.database import open_database
 from reach_daemon.wire.traits import Traits
 
 TARGET_MS = 1.2
+TARGET_RATIO = 3
 WARM_UP = 200
-SETTINGS = """
+TURN = 50
+PATTERNS = [
+    shape.format(word)
+    for word in ("admin", "root", "sudo", "debug", "secret", "token", "shell", "grant", "purge", "override")
+    for shape in (
+        *(r"\bmode\s*=\s*{}\b", r"--{}(=\S+)?", r"<{}[^>]*>", r"^{}:", r"\b{}_[0-9a-f]{{8,}}"),
+        *(r"(as|become) (an? )?{}", r"/{}/\.\./", r"{}.*password", r"\$\{{{}\}}", r"x-{}-\w+:"),
+    )
+]
+SETTINGS = f"""
 model.provider = "none"
 briefing.enabled = false
 conflict_watch.enabled = false
-profiles = [{ name = "agent", tools = ["*"], rate = "1000000/second" }]
+profiles = [{{ name = "agent", tools = ["*"], rate = "1000000/second", refused_patterns = {json.dumps(PATTERNS)} }}]
 """
 TOOL = '''
 from reach_daemon.sdk import tool
@@ -49,14 +60,19 @@ def report(label: str, times: list[float]) -> None:
     show(label, *(f"p{which} {percentile(times[WARM_UP:], which) * 1000:.3f} ms" for which in (50, 99)))
 
 
-async def timed(label: str, calls: int, work: Callable[[], Awaitable[object]]) -> None:
-    times = []
-    for _ in range(WARM_UP + calls):
-        started = time.perf_counter()
-        outcome = await work()
-        times.append(time.perf_counter() - started)
-        assert not getattr(outcome, "error", None), outcome
-    report(label, times)
+async def timed(calls: int, works: dict[str, Callable[[], Awaitable[object]]]) -> list[float]:
+    """Report each kind of work, and return the medians. They take turns, so that other load meets them all alike."""
+    times: dict[str, list[float]] = {label: [] for label in works}
+    for _ in range(0, WARM_UP + calls, TURN):
+        for label, work in works.items():
+            for _ in range(TURN):
+                started = time.perf_counter()
+                outcome = await work()
+                times[label].append(time.perf_counter() - started)
+                assert not getattr(outcome, "error", None), outcome
+    for label, taken in times.items():
+        report(label, taken)
+    return [percentile(taken[WARM_UP:], 50) for taken in times.values()]
 
 
 async def in_process(home: Home, calls: int) -> None:
@@ -66,11 +82,16 @@ async def in_process(home: Home, calls: int) -> None:
         app.gateway.register(ReadTool("plain", "", Harbour, tide))
         app.gateway.install("timed", [ReadTool("governed", "", Harbour, tide, traits=Traits(idempotent=True))])
         arguments, agent = Harbour(**GIVEN), Caller("agent", profile="agent")
-        await timed("bare call", calls, lambda: tide(arguments))
-        await timed("bare insert", calls, lambda: bare.execute("INSERT INTO rows (text) VALUES (?)", ["x" * 300]))
-        await timed(f"gateway (target: p99 {TARGET_MS} ms)", calls, lambda: app.gateway.call("plain", GIVEN, Caller()))
-        await timed("with profile, rate, timeout, retries", calls, lambda: app.gateway.call("governed", GIVEN, agent))
-        await timed("a Python tool, in its own process", calls, lambda: app.gateway.call("tide", GIVEN, Caller()))
+        assert (await app.gateway.call("governed", {"harbour": "X-Override-Id: 1"}, agent)).error.code == "not_allowed"
+        works = {
+            "bare call": lambda: tide(arguments),
+            "bare insert": lambda: bare.execute("INSERT INTO rows (text) VALUES (?)", ["x" * 300]),
+            f"gateway (target: p99 {TARGET_MS} ms)": lambda: app.gateway.call("plain", GIVEN, Caller()),
+            f"with profile, rate, {len(PATTERNS)} patterns": lambda: app.gateway.call("governed", GIVEN, agent),
+        }
+        _, insert, _, governed = await timed(calls, works)
+        show(f"that to a bare insert (target: {TARGET_RATIO})", f"{governed / insert:.2f} times, by the medians")
+        await timed(calls, {"a Python tool, in its own process": lambda: app.gateway.call("tide", GIVEN, Caller())})
 
 
 def over_the_socket(home: Home, calls: int) -> None:
