@@ -116,7 +116,7 @@ def _sort_blocks(
         if ahead and todo is None:
             settled.append(Placement(None, block, None, cause="Its todo is finished or gone."))
         elif not ahead or todo is None:
-            settled += [Placement(None, block, block.span, pinned)] if inside else []
+            settled += [Placement(None, block, load.used(block), pinned)] if inside else []
         elif inside and todo.id in dropped:
             settled.append(Placement(todo, block, None, cause="You dropped it."))
         elif not pinned and (inside or _misses_deadline(load, todo, end, carried)):

@@ -22,17 +22,19 @@ async def remove_block(calendars: Calendars, old: Occurrence, reason: str) -> Pl
 async def place_block(
     calendars: Calendars,
     old: Occurrence | None,
-    todo: Todo,
+    todo: Todo | None,
     title: str,
     times: tuple[datetime, datetime],
     reason: str,
     *,
     pinned: bool,
 ) -> Plan:
-    """Plan a new block for a todo, or a change to the block `old`."""
+    """Plan a new block for a todo, or a change to the block `old`, whose todo may be gone."""
     start, end = times
     place = (0, 0) if pinned else (int(start.timestamp()), epoch_minutes(end) - epoch_minutes(start))
-    change = await calendars.place_block(old, title, times, BlockMark(todo.id, cycle_of(todo), *place))
+    owner = BlockMark(todo.id, cycle_of(todo)) if todo else old and old.mark
+    assert owner
+    change = await calendars.place_block(old, title, times, BlockMark(owner.todo, owner.cycle, *place))
     [after] = await calendars.planned(change, start, end)
     verb = (
         "Hold {} for {}" if old is None else "Update {1} on {0}" if (old.start, old.end) == times else "Move {1} to {0}"

@@ -111,7 +111,8 @@ class DayPlanner:
         staying = [Placement(None, each, each.span) for each in load.blocks if each.event.id not in changing]
         open_todos = {todo.id for todo in load.todos}
         for block in plan.schedule.blocks:
-            if block.change not in ("add", "move"):
+            only_shortened = block.was and block.was.start == block.start and block.end < block.was.end
+            if block.change not in ("add", "move") or only_shortened:
                 continue
             if block.start + GRACE < load.now:
                 raise Stale(f'The time for "{block.title}" has begun.')
@@ -151,7 +152,6 @@ class DayPlanner:
         old, times = placement.old.event if placement.old else None, (block.start, block.end)
         if old and block.change == "remove":
             return await remove_block(self.calendars, old, block.reason)
-        assert placement.todo
         return await place_block(
             self.calendars, old, placement.todo, block.title, times, block.reason, pinned=block.pinned
         )

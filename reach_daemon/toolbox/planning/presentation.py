@@ -110,6 +110,8 @@ def _reason(load: Workload, placement: Placement, others: list[Placement]) -> st
     todo, old, span = placement.todo, placement.old, placement.span
     if span is None:
         return placement.cause or "Its todo needs less time, or more pressing work needs this time."
+    if todo is None and placement.change == "move":
+        return "Its todo is finished or gone, so it ends early."
     if todo is None:
         return "It has begun." if old and old.end > load.now else "It is over."
     if placement.pinned:

@@ -91,9 +91,14 @@ class Workload:
         free = FreeTime.of(self._hours(first, last), (span for span, _ in self.busy), self.earliest, self.limits)
         for block in self.blocks:
             if block.start < self.now and block.end.date() >= first:
-                free.take(*block.span)
+                free.take(*self.used(block))
         free.blocks_left = self.limits.blocks  # only those that are ahead count
         return free
+
+    def used(self, block: TodoBlock) -> Span:
+        """Return the span that a block which has begun still needs. If its todo is finished, it ends early."""
+        start, end = block.span
+        return (start, end) if block.todo else (start, min(end, self.earliest))
 
     def estimate(self, todo: Todo) -> int:
         return todo.minutes or self.settings.planning.default_minutes

@@ -32,7 +32,7 @@ def plan(
         with out.waiting("Planning"):
             planned = out.client.plan(" ".join(day or ["today"]), drop=drop or [], pin=pin or [])
         if not as_json:
-            _draw(planned)
+            draw_plan(planned)
         proposal, failure = planned.proposal, None
         if proposal and proposal.status == "pending" and not yes and not as_json and on_terminal():
             proposal, yes = _ask(out.client, proposal, {"drop": drop or [], "pin": pin or []})
@@ -58,14 +58,14 @@ def _ask(client: Client, proposal: Proposal, choices: dict[str, Any]) -> tuple[P
                 warn(str(error))
                 continue
             choices[name] = [*choices[name], key]
-            _draw(PlannedDays.of(proposal))
+            draw_plan(PlannedDays.of(proposal))
 
 
 def _pick(proposal: Proposal, action: str) -> str:
     """Ask which block is meant, and return it as an entry for `drop` or `pin`. It is "" if the answer names none."""
     blocks = [each for each in PlannedDays.of(proposal).blocks if each.change != "remove"]
     print_table((), [(str(n), f"{b.start:%a %H:%M}", b.title) for n, b in enumerate(blocks, 1)])
-    number = typer.prompt(f"Which one to {action}", type=int)
+    number: int = typer.prompt(f"Which one to {action}", type=int)
     if not 1 <= number <= len(blocks):
         warn(f"There is no block {number}.")
         return ""
@@ -76,7 +76,8 @@ def _pick(proposal: Proposal, action: str) -> str:
     return f"{block.todo}@{block.start.date()} {time} for {(block.end - block.start).seconds // 60} minutes"
 
 
-def _draw(planned: PlannedDays) -> None:
+def draw_plan(planned: PlannedDays) -> None:
+    """Print the days before and after a plan, and what does not fit."""
     proposal = planned.proposal
     if proposal:
         echo(one_line(proposal.summary), "bold")
