@@ -25,7 +25,7 @@ async def opened(paths, moment):
 
 
 def approve_and_kill(paths, moment, proposal, step, delay):
-    """Send SIGKILL `delay` seconds after the approval has begun (step 0), or has committed its first or second step."""
+    """Send SIGKILL `delay` seconds after the approval has begun (step 0), or has committed that many steps."""
     PROCESSES.set_forkserver_preload(PRELOADED)
     ready = PROCESSES.Event()
     process = PROCESSES.Process(target=_approve, args=(paths, moment, proposal, step, ready))

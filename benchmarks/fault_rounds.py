@@ -95,7 +95,7 @@ class Batch:
 
     async def _approve_and_kill(self):
         await self.stop()
-        steps = [0, 1, 1, 2, 2] if len(self.planned.plan.patches) > 1 else [0, 1, 1]
+        steps = [0] + [*range(1, len(self.planned.plan.patches) + 1)] * 2
         step, delay = self.chance.choice(steps), self.chance.random() * self.chance.choice([0.002, 0.02, 0.1])
         approve_and_kill(self.world.home.paths, self._now(), self.proposal, step, delay)
         self._note(f"killed {self.world.stage(self.proposal)}")

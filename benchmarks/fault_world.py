@@ -41,14 +41,15 @@ HTTP_TOOL = '[[http]]\nname = "ship"\ndescription = "Ship an order."\nmethod = "
 
 
 class World:
-    def __init__(self, folder, stack):
+    def __init__(self, folder, stack, planned_in):
+        """`planned_in` is the calendar that takes a plan's blocks."""
         self.servers = {kind: stack.enter_context(DavServer(kind, folder / kind)) for kind in KINDS}
         self.urls = {kind: server.calendar() for kind, server in self.servers.items()}
         self.proxies = {kind: stack.enter_context(FaultyProxy(url)) for kind, url in self.urls.items()}
         self.service = stack.enter_context(Service())
         self.home = stack.enter_context(RunningHome(folder / "home"))
         remote = "".join(self.servers[kind].settings(self.proxies[kind].url, kind) for kind in KINDS)
-        self.home.configure(remote + SETTINGS)
+        self.home.configure(f'{remote}{SETTINGS}[planning]\ncalendar = "{planned_in}"\n')
         self.home.write("tools/ship.toml", HTTP_TOOL.format(self.service.url))
         for place, text in TEXTS.items():
             self.home.write(FILES[place], text)
@@ -108,7 +109,7 @@ class Change:
         return state | {place: effect(state[place]) for place, effect in self.effects.items()}
 
 
-def changes():
+def changes(planned_in):
     for place, (title, hour) in SERIES.items():
         target, later = {"event": title, "on": "2027-03-18"}, {"when": f"{hour + 1:02}:00"}
         new = {"title": "Tea", "when": "2027-03-12T10:00", "calendar": place}
@@ -118,6 +119,7 @@ def changes():
         yield Change("cancel_event", target | {"scope": "all"}, {place: lambda _: []})
     for _ in range(2):
         yield Change("cancel_event", {"event": "everything", "on": "2027-03-18"}, dict.fromkeys(SERIES, _without_18th))
+        yield Change("plan_day", {"when": "2027-03-12"}, {planned_in: _with_twelve_blocks})
         yield Change("ship", {}, {"service": lambda count: count + 1})
         yield Change("add_todo", {"title": "Buy stamps"}, {"todos": lambda text: f"{text}2027-03-10 Buy stamps\n"})
         yield Change("append_note", {"path": "log.md", "text": "Rain."}, {"note": lambda text: f"{text}Rain.\n"})
@@ -132,6 +134,12 @@ def _moved(days, held):
 
 def _without_18th(held):
     return [line for line in held if not line.startswith("18")]
+
+
+def _with_twelve_blocks(held):
+    """The day's cap of six hours holds twelve todos of half an hour, which start every 40 minutes from 09:00."""
+    titles = ["Water plants", *(f"Line {number}" for number in range(11))]
+    return sorted([*held, *(f"12 {9 + at * 40 // 60:02} {title}" for at, title in enumerate(titles))])
 
 
 def _watered(text):
