@@ -54,6 +54,7 @@ def test_the_demo_prints_a_day_and_leaves_nothing_behind(home, tmp_path):
     done = home.run("demo")
     assert done.returncode == 0, done.stderr
     assert "Briefing for" in done.stdout
+    assert "Sign the lease for the new studio  (Overdue by 2 days" in done.stdout.partition("\nAfter\n")[2]
     assert "from Priya Nair" in done.stdout.partition("\nInvitations to answer\n")[2]
     assert "Priya: reshoot the product photos" in done.stdout.partition("\nThey owe you\n")[2]
     assert "pending" in done.stdout.partition("\nInbox\n")[2]

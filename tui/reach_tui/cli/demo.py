@@ -10,12 +10,14 @@ from pathlib import Path
 import typer
 
 from reach_daemon.sdk import Client, launch
+from reach_daemon.wire.calls import PlannedDays
 from reach_daemon.wire.days import Briefing
 from reach_tui.cli.agenda import show_briefing
 from reach_tui.cli.inbox import draw_inbox
 from reach_tui.cli.meetings import draw_preparation
 from reach_tui.cli.options import Json, examples
 from reach_tui.cli.output import echo, hint, on_terminal
+from reach_tui.cli.plan import draw_plan
 from reach_tui.cli.reporting import Reporter, reporting
 
 ENDINGS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
@@ -30,6 +32,7 @@ def demo(as_json: Json = False) -> None:
         out = Reporter(client, as_json)
         with out.waiting("Preparing the demo"):
             client.sync()
+            plan = _first_plan(client)
         if on_terminal() and not as_json:
             from reach_tui.app import ReachApp
 
@@ -40,10 +43,18 @@ def demo(as_json: Json = False) -> None:
             if not as_json:
                 echo("\n`reach prep design review`", "bold")
                 draw_preparation(client.prepare_meeting("design review today"))
-                echo("\nInbox", "bold")
+                echo("\n`reach plan`", "bold")
+                draw_plan(plan)
+                echo("Inbox", "bold")
                 draw_inbox(client.inbox())
     if not as_json:
         hint("The demo's data is gone. `reach init` sets Reach up with your own.")
+
+
+def _first_plan(client: Client) -> PlannedDays:
+    """Propose the rest of today, or tomorrow when no work fits into today any more."""
+    today = client.plan()
+    return today if today.proposal else client.plan("tomorrow")
 
 
 @contextmanager
