@@ -97,6 +97,6 @@ async def suggest_order(load: Workload, events: list[Event]) -> list[Step]:
     ]
     for each in placements:
         if each.span:
-            todo = each.todo.id if each.todo else each.old and each.old.event.block
+            todo = each.todo.id if each.todo else each.old.event.block if each.old else None
             steps.append(Step(start=load.time(each.span[0]), end=load.time(each.span[1]), title=each.title, todo=todo))
     return sorted(steps, key=lambda step: step.start)
