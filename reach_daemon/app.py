@@ -138,7 +138,7 @@ async def open_app(home: Home, settings: Settings, *, scheduled: bool = True) ->
         await tokens.open()
         state = status_api.StatusReporter(home, settings, clock, feed, ledger.proposals, sources, model)
         routes = [
-            *tools_api.routes(gateway, IdempotentCalls(gateway, requests), audit, lambda: tool_loader.problems),
+            *tools_api.routes(gateway, IdempotentCalls(gateway, requests), model, audit, lambda: tool_loader.problems),
             *own_tools_api.routes(tool_loader, gateway),
             *status_api.routes(state),
             *inbox_api.routes(gateway),

@@ -34,7 +34,7 @@ def routes(tool_loader: ToolLoader, gateway: Gateway) -> list[ApiRoute]:
         problems = await tool_loader.check()
         tools = [tool for _, tool in tool_loader.installed]
         advice = [Problem(source=tool.name, message=weak) for tool in tools for weak in lint_tool(tool, tools)]
-        return ToolCheck(checked=len(tools), problems=problems, advice=advice)
+        return ToolCheck(checked=len(tools) + len(tool_loader.composites), problems=problems, advice=advice)
 
     return [
         route("POST", "/tools", Right.MANAGE, add),

@@ -8,16 +8,14 @@ from starlette.requests import Request
 
 from reach_daemon.api.http import ApiRoute, parse_body, parse_query, route
 from reach_daemon.api.principals import Principal, Right, principal_of
-from reach_daemon.errors import ReachError
 from reach_daemon.gateway.audit.stats import tool_stats
-from reach_daemon.gateway.error_mapping import error_result
 from reach_daemon.gateway.idempotency import IdempotentCalls
+from reach_daemon.gateway.intents.described_calls import DescribedCalls
 from reach_daemon.gateway.pipeline import Gateway
 from reach_daemon.gateway.reads.result_digest import digest_result
-from reach_daemon.gateway.tools import keyword_search
 from reach_daemon.gateway.tools.definition import OWNER, Caller
+from reach_daemon.models.client import ModelClient
 from reach_daemon.store.audit import AuditLog
-from reach_daemon.store.database import new_id
 from reach_daemon.wire.base import Problem, Shape
 from reach_daemon.wire.calls import Audit, Result, Stats, Tools, Verdict
 
@@ -42,7 +40,7 @@ def confined_caller(request: Request) -> Caller | None:
 class Intent(Shape):
     action: str | None = None
     description: str | None = Field(default=None, max_length=2000)
-    """In place of an action: what is wanted, in words."""
+    """What is wanted, in words. It stands in for the action or the params, if they are left out."""
     params: dict[str, Any] = {}
     fields: list[str] | None = Field(default=None, max_length=200)
 
@@ -77,9 +75,14 @@ class AuditQuery(Shape):
 
 
 def routes(
-    gateway: Gateway, idempotent_calls: IdempotentCalls, audit: AuditLog, load_problems: Callable[[], list[Problem]]
+    gateway: Gateway,
+    idempotent_calls: IdempotentCalls,
+    model: ModelClient,
+    audit: AuditLog,
+    load_problems: Callable[[], list[Problem]],
 ) -> list[ApiRoute]:
     """Return the routes. `load_problems` says why any of the person's own tools did not load."""
+    described = DescribedCalls(gateway, idempotent_calls, model)
 
     async def tools(request: Request) -> Tools:
         caller = parse_query(request, Identity).caller(principal_of(request))
@@ -91,16 +94,11 @@ def routes(
     async def call(request: Request) -> Result:
         asked = await parse_body(request, CallRequest)
         intent, caller = asked.intent, (asked.identity or Identity()).caller(principal_of(request), asked.request_id)
-        name = intent.action
-        if name is None:
-            try:
-                name = keyword_search.choose_tool(gateway.tools(caller), intent.description or "", set(intent.params))
-            except ReachError as error:
-                refused = error_result(asked.request_id or f"call-{new_id()}", error)
-                return await gateway.audit_refusal("(route)", intent.as_json(), caller, refused)
-        answer = (await idempotent_calls.call(name, intent.params, caller, intent.fields)).model_copy(
-            update={"tool": name}
-        )
+        if intent.description is None:
+            answer = await idempotent_calls.call(intent.action or "", intent.params, caller, intent.fields)
+            answer = answer.model_copy(update={"tool": intent.action})
+        else:
+            answer = await described.call(intent.action, intent.description, intent.params, caller, intent.fields)
         return digest_result(answer) if asked.shaped else answer
 
     async def result(request: Request, job: str) -> Result:

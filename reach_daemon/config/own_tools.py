@@ -4,7 +4,7 @@ import difflib
 import re
 import shlex
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self, TypeVar
+from typing import Annotated, Any, Literal, Self, TypeVar, get_args
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
 from pydantic_core import ErrorDetails, to_jsonable_python
@@ -189,8 +189,10 @@ def parse_declaration(kind: type[M], values: dict[str, Any], folder: Path) -> M:
 def _explain(kind: type[BaseModel], fault: ErrorDetails) -> str:
     key = ".".join(map(str, fault["loc"]))
     if fault["type"] == "extra_forbidden":
-        inner: dict[object, type[BaseModel]] = {("hmac",): HmacSettings, ("oauth2",): OAuthSettings}
-        known = list(inner.get(fault["loc"][:-1], kind).model_fields)
+        for part in fault["loc"][:-1]:
+            inner: Any = kind.model_fields[str(part)].annotation if part in kind.model_fields else None
+            kind = next((each for each in (inner, *get_args(inner)) if hasattr(each, "model_fields")), None) or kind
+        known = list(kind.model_fields)
         near = difflib.get_close_matches(str(fault["loc"][-1]).lower(), known, n=1)
         return f"{key}: unknown key, " + (f'did you mean "{near[0]}"' if near else f"the keys are {', '.join(known)}")
     message = "missing" if fault["type"] == "missing" else fault["msg"].removeprefix("Value error, ")

@@ -259,6 +259,7 @@ class Settings(Section):
     openapi: list[dict[str, Any]] = []
     sql: list[dict[str, Any]] = []
     mcp: list[dict[str, Any]] = []
+    composite: list[dict[str, Any]] = []
 
     _folder: Path | None = None
 

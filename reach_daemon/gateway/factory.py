@@ -6,6 +6,7 @@ from contextlib import AsyncExitStack, asynccontextmanager
 from reach_daemon.clock import Clock
 from reach_daemon.config.secrets import Secrets
 from reach_daemon.config.settings import Settings
+from reach_daemon.gateway.admission import Admission
 from reach_daemon.gateway.audit.auditor import Auditor
 from reach_daemon.gateway.audit.tracing import export_traces
 from reach_daemon.gateway.pipeline import Gateway
@@ -18,7 +19,7 @@ from reach_daemon.gateway.proposals.writers import WriterRegistry
 from reach_daemon.gateway.reads.deferred import DeferredReads
 from reach_daemon.gateway.reads.outbound_approval import SOURCE
 from reach_daemon.gateway.reads.runner import ReadRunner
-from reach_daemon.gateway.tools.admission import Admission
+from reach_daemon.gateway.steps import StepRunner
 from reach_daemon.gateway.tools.caller_view import ToolResolver
 from reach_daemon.gateway.tools.executor import Executor
 from reach_daemon.gateway.tools.permissions import Permissions
@@ -52,6 +53,7 @@ async def open_gateway(
     writers, planner = WriterRegistry(), ProposalPlanner(registry, secrets, clock)
     writers.register(SOURCE, lambda _: deferred)
     inbox = Inbox(ledger, planner, JournalWriter(ledger, registry, planner, writers.find), clock)
+    proposer = Proposer(registry, permissions, planner, ledger, inbox, settings)
     inbox.listen(reader.invalidate_cache)
 
     async with AsyncExitStack() as stack:
@@ -69,9 +71,10 @@ async def open_gateway(
             executor=executor,
             reader=reader,
             deferred=deferred,
-            proposer=Proposer(registry, permissions, planner, ledger, inbox, settings),
+            proposer=proposer,
             writers=writers,
             ledger=ledger,
             inbox=inbox,
+            steps=StepRunner(registry, resolver, permissions, admission, reader, proposer, auditor),
             auditor=auditor,
         )

@@ -3,6 +3,7 @@
 import asyncio
 import hashlib
 import json
+from collections.abc import Awaitable, Callable
 from typing import Any
 from weakref import WeakValueDictionary
 
@@ -28,9 +29,24 @@ class IdempotentCalls:
         An id that was used for a different request gives an error result. Each token or device has ids of its own,
         for each scope.
         """
+
+        async def run(once: str | None) -> Result:
+            return await self._gateway.call(name, arguments, caller, once=once, fields=fields)
+
+        return await self.once(name, arguments, caller, fields, run)
+
+    async def once(
+        self,
+        name: str,
+        arguments: dict[str, Any],
+        caller: Caller,
+        fields: list[str] | None,
+        run: Callable[[str | None], Awaitable[Result]],
+    ) -> Result:
+        """As `call`, for a request that `run` carries out. It is given the `once` key for a write."""
         request_id = caller.request_id
         if not request_id:
-            return await self._gateway.call(name, arguments, caller, fields=fields)
+            return await run(None)
         asked = [caller.name, name, arguments, *filter(None, [caller.scope, fields])]
         fingerprint = hashlib.sha256(json.dumps(asked, sort_keys=True).encode()).hexdigest()
         key = json.dumps([caller.credential, caller.scope, request_id]) if caller.credential else request_id
@@ -39,7 +55,7 @@ class IdempotentCalls:
             if first is None:
                 # The key covers a crash between storing the proposal and storing its result.
                 once = f"request:{key}:{fingerprint}"
-                result = await self._gateway.call(name, arguments, caller, once=once, fields=fields)
+                result = await run(once)
                 await self._requests.keep(key, fingerprint, result)
                 return result
         if first[0] == fingerprint:

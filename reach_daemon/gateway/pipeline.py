@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import Any, TypeVar
 
 from reach_daemon.errors import Ambiguous, NotFound, ReachError
+from reach_daemon.gateway.admission import Admission
 from reach_daemon.gateway.audit.auditor import Auditor
 from reach_daemon.gateway.audit.timing import StageTimer
 from reach_daemon.gateway.error_mapping import as_reach_error, error_result
@@ -16,7 +17,7 @@ from reach_daemon.gateway.proposals.writers import FindWritable, WriterRegistry
 from reach_daemon.gateway.reads.deferred import DeferredReads
 from reach_daemon.gateway.reads.outbound_approval import approval_tool, stored_call
 from reach_daemon.gateway.reads.runner import ReadRunner, private_data_at_risk
-from reach_daemon.gateway.tools.admission import Admission
+from reach_daemon.gateway.steps import StepRunner
 from reach_daemon.gateway.tools.caller_view import ToolResolver
 from reach_daemon.gateway.tools.definition import (
     DEFAULT_TRAITS,
@@ -47,7 +48,7 @@ T = TypeVar("T")
 class Gateway:
     """Calls tools on behalf of every client. It is made by `factory.open_gateway`, and its parts are private.
 
-    Calling a writing tool only stores a proposal. Decisions on proposals go through `inbox`.
+    Calling a writing tool only stores a proposal. Decisions go through `inbox`, and composites use `steps`.
     """
 
     def __init__(
@@ -66,9 +67,11 @@ class Gateway:
         writers: WriterRegistry,
         ledger: Ledger,
         inbox: Inbox,
+        steps: StepRunner,
         auditor: Auditor,
     ) -> None:
         self.inbox = inbox
+        self.steps = steps
         self._registry = registry
         self._resolver = resolver
         self._permissions = permissions
@@ -126,8 +129,7 @@ class Gateway:
 
     def is_private(self, name: str) -> bool:
         """Whether a tool's results count as private data, as they do unless it is declared public."""
-        tool = self._registry.get(name)
-        return not (tool and traits_of(tool).public)
+        return self.steps.is_private(name)
 
     async def call(
         self,
@@ -249,9 +251,15 @@ class Gateway:
         """Take back a pending proposal on behalf of the caller that made it."""
         return await self.inbox.withdraw(proposal_id)
 
-    async def audit_refusal(self, name: str, arguments: dict[str, Any], caller: Caller, result: Result) -> Result:
-        """Write the audit row of a call that was refused before it reached `call`, and return its result."""
-        return await self._auditor.record_call(name, arguments, caller, result, StageTimer())
+    async def admit_description(self, description: str, caller: Caller) -> None:
+        """Check and count a description before a model reads it. Raises `NotAllowed` or `RateLimited`."""
+        await self._admission.screen(description, self._permissions.admit(caller))
+
+    async def audit_refusal(
+        self, name: str, arguments: dict[str, Any], caller: Caller, result: Result, **facts: Any
+    ) -> Result:
+        """Write the audit row of a call that was refused, or routed, before `call`, and return its result."""
+        return await self._auditor.record_call(name, arguments, caller, result, StageTimer(), **facts)
 
     def _made_by(self, stored: dict[str, Any], caller: Caller | None) -> bool:
         if caller is None:

@@ -56,6 +56,8 @@ class Plan(Shape):
     schedule: Schedule | None = None
     known_blocks: list[str] = []
     """For a plan of a day or week, the ids of the blocks that its todos had when it was made."""
+    steps: list["StepPlan"] = []
+    """For a composite tool, the steps that write. `patches` has their patches, in the same order."""
 
     @property
     def changes(self) -> list[Change]:
@@ -67,6 +69,14 @@ class Plan(Shape):
         elif self.todo_before or self.todo_after:
             kind = "todo"
         return [Change.model_validate({**dict(self), "kind": kind})]
+
+
+class StepPlan(Shape):
+    """One writing step of a composite tool, with the plan that its own tool made."""
+
+    name: str
+    tool: str
+    plan: Plan
 
 
 def check_size(count: int) -> None:

@@ -1,6 +1,7 @@
 """Proposals as they are stored: the plan, the decision, and how far the write has come."""
 
 import json
+from itertools import islice
 from typing import Any, Self
 
 from reach_connectors.patches import Patch
@@ -74,10 +75,23 @@ class ProposalRecord(Shape):
         """Convert the record to the `Proposal` that clients see."""
         sides = (("Before", self.plan.before), ("After", self.plan.after))
         lines = [f"{label + ':':8}{text}".replace("\n", "\n" + " " * 8) for label, text in sides if text is not None]
-        receipt = well_formed(json.loads(next((patch.receipt for patch in self.written if patch.receipt), "{}")))
+        receipt = self._step_receipts() if self.plan.steps else _receipt(self.written)
         told = {"result": receipt.get("data"), "result_summary": receipt.get("summary", "")}
         shown = {"preview": "\n".join(lines), "changes": self.plan.changes}
         return Proposal.model_validate({**dict(self.plan), **dict(self), **shown, **told})
+
+    def _step_receipts(self) -> dict[str, Any]:
+        """Join what a composite's steps returned, with the data of each under its name."""
+        written = iter(self.written)
+        receipts = {step.name: _receipt(list(islice(written, len(step.plan.patches)))) for step in self.plan.steps}
+        summary = " ".join(receipt["summary"] for receipt in receipts.values() if receipt.get("summary"))
+        data = {name: receipt.get("data") for name, receipt in receipts.items() if receipt}
+        return {"summary": summary, "data": data or None}
+
+
+def _receipt(written: list[Patch]) -> dict[str, Any]:
+    receipt: dict[str, Any] = well_formed(json.loads(next((patch.receipt for patch in written if patch.receipt), "{}")))
+    return receipt
 
 
 class ProposalStore:

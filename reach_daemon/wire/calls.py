@@ -67,6 +67,8 @@ class Result(Shape):
     fallback: str | None = None
     """The tool that answered in place of the one that was called."""
     cached: bool = False
+    inferred: dict[str, Any] | None = None
+    """The arguments that the model took from the call's description."""
 
 
 class Latency(Shape):
@@ -119,6 +121,8 @@ class Change(Shape):
     todo_after: Todo | None = None
     reason: str = ""
     """Why Reach chose this change, if it did the choosing."""
+    tool: str = ""
+    """In a composite's proposal, the tool of the step that makes this change."""
 
 
 class Proposal(Shape):

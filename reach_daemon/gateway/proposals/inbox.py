@@ -8,6 +8,7 @@ from contextlib import asynccontextmanager
 from typing import Any, NoReturn
 from weakref import WeakValueDictionary
 
+from reach_connectors.patches import Patch
 from reach_daemon.clock import Clock
 from reach_daemon.errors import InvalidArguments, NotAllowed
 from reach_daemon.gateway.proposals.journal_writer import (
@@ -113,7 +114,10 @@ class Inbox:
             return edited.to_proposal()
 
     async def settle(self, proposal_id: str, *, done: bool, by: str = OWNER) -> Proposal:
-        """Record whether a manual task, or a write whose outcome is unknown, was done. It writes to no source."""
+        """Record whether a manual task, or a write whose outcome is unknown, was done.
+
+        It writes to no source, except that a composite goes on with its later steps, or undoes its earlier ones.
+        """
         async with self._held(proposal_id) as record:
             await self._check_decider(record, "settle", by)
             if record.level == "manual" and record.status == "pending":
@@ -121,7 +125,8 @@ class Inbox:
             if record.status != "unknown" or record.journal is None:
                 await self._refuse(record, "settle", by)
             settled = _settled(record, record.journal, done)
-            return (await self._decide(settled, "settle", settled.status, by)).to_proposal()
+            settled = await self._decide(settled, "settle", settled.status, by)
+            return (await self._writer.apply_journal(settled) if settled.journal else settled).to_proposal()
 
     async def undo(self, proposal_id: str, by: str = OWNER) -> Proposal:
         """Take back an applied proposal by writing the inverse of its patches."""
@@ -232,6 +237,8 @@ def _unwritten(record: ProposalRecord) -> bool:
 def _settled(record: ProposalRecord, journal: Journal, done: bool) -> ProposalRecord:
     if journal.restored and not done:
         return reopen_restored(record)
+    if len(record.plan.steps) > 1 and journal.sent and not journal.restored:
+        return _step_settled(record, journal, journal.sent, done)
     if not done:
         status = "applied" if record.written else "failed"
         return record.changed(status=status, journal=None, note="You settled that it was not written.")
@@ -239,3 +246,16 @@ def _settled(record: ProposalRecord, journal: Journal, done: bool) -> ProposalRe
         return record.changed(status="undone" if record.written else "applied", journal=None, note="")
     steps = [*journal.done, *([journal.sent, *journal.left[1:]] if journal.sent else journal.left)]
     return mark_finished(record.changed(journal=journal.model_copy(update={"done": steps})))
+
+
+def _step_settled(record: ProposalRecord, journal: Journal, sent: Patch, done: bool) -> ProposalRecord:
+    """Settle the one step of a composite that got no answer, and leave the rest in the journal."""
+    journal = journal.model_copy(update={"sent": None, "unanswered": None, "doubt": ""})
+    if done:
+        journal = journal.model_copy(update={"left": journal.left[1:], "done": [*journal.done, sent]})
+    elif not journal.setback:
+        setback = "You settled that a step was not written."
+        journal = Journal(
+            goal="applied" if record.written else "failed", left=inverse_patches(journal.done), setback=setback
+        )
+    return record.changed(status="applied" if record.written else "approved", journal=journal, note="")

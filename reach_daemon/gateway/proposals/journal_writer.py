@@ -8,6 +8,7 @@ from reach_connectors.errors import ConnectorError, Declined, Raced, Stale, Unce
 from reach_connectors.patches import Patch, Writable
 from reach_daemon.errors import ReachError
 from reach_daemon.gateway.error_mapping import as_reach_error, as_sentence
+from reach_daemon.gateway.proposals.composite_plans import account
 from reach_daemon.gateway.proposals.ledger import Ledger
 from reach_daemon.gateway.proposals.planner import ProposalPlanner
 from reach_daemon.gateway.tools.definition import WriteTool
@@ -19,6 +20,7 @@ ATTEMPTS = 4
 MOST_REFUSALS = 5
 """How often a change that has waited for a server may be declined by it before it fails."""
 NOT_MADE = "An approved change was not made"
+NO_CHANGE = "Nothing was changed."
 RESTORED = "It came back from a backup."
 
 
@@ -87,9 +89,10 @@ class JournalWriter:
             return
         for patch in journal.left[1:]:
             await self._writable(patch.source).rebase(patch)
-        tool = self._registry.get(record.tool)
-        if journal.goal == "applied" and isinstance(tool, WriteTool) and tool.recheck:
-            await tool.recheck(record.plan)
+        for name, plan in [(record.tool, record.plan), *((step.tool, step.plan) for step in record.plan.steps)]:
+            tool = self._registry.get(name)
+            if journal.goal == "applied" and isinstance(tool, WriteTool) and tool.recheck:
+                await tool.recheck(plan)
 
     async def _offer_fresh_plan(self, record: ProposalRecord) -> tuple[ProposalRecord, ProposalRecord | None]:
         try:
@@ -190,7 +193,7 @@ def mark_finished(record: ProposalRecord) -> ProposalRecord:
     journal = _journal(record)
     ended = record.changed(status=journal.goal, journal=None)
     if journal.setback:
-        return ended.changed(note=f"{journal.setback} Nothing was changed.")
+        return ended.changed(note=f"{journal.setback} {(journal.done and account(record.plan, journal)) or NO_CHANGE}")
     if journal.goal == "undone":
         return ended.changed(note=record.plan.beyond_undo)
     return ended.changed(written=journal.done, note="")
@@ -200,7 +203,7 @@ def _after_failure(record: ProposalRecord, error: Exception) -> ProposalRecord:
     journal = _journal(record)
     why = as_sentence(error if isinstance(error, ConnectorError | ReachError) else as_reach_error(error))
     undoing, later = bool(record.written), isinstance(error, Unreachable)
-    settle = _how_to_settle(record)
+    settle = f"{account(record.plan, journal)} {_how_to_settle(record)}".strip()
     if isinstance(error, Declined) and journal.waited and journal.refusals < MOST_REFUSALS:
         record, later = _with(record, refusals=journal.refusals + 1), True
     if journal.sent:
@@ -210,7 +213,8 @@ def _after_failure(record: ProposalRecord, error: Exception) -> ProposalRecord:
         note = f"{why} It waits, and is checked again before it is written."
         return _with(record, waited=True).changed(status="applied" if undoing else "approved", note=note)
     if journal.setback:
-        return record.changed(status="unknown", note=f"Only a part was written, and cannot be taken back. {settle}")
+        note = f"Only a part was written, and cannot be taken back. {settle}"
+        return record.changed(status="unknown", note=f"{journal.setback} {note}" if record.plan.steps else note)
     status: ProposalStatus = "applied" if undoing else "stale" if isinstance(error, Stale) else "failed"
     setback = f"It cannot be undone{' yet' if later else ''}. {why}" if undoing else why
     return record.changed(journal=Journal(goal=status, left=inverse_patches(journal.done), setback=setback))

@@ -1,7 +1,8 @@
 """Stores the proposal of a permitted write, applies the standing rules, and shows it to its caller."""
 
 import asyncio
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
 from weakref import WeakValueDictionary
@@ -19,6 +20,7 @@ from reach_daemon.gateway.tools.definition import OWNER, Arguments, Caller, Tool
 from reach_daemon.gateway.tools.permissions import Permissions
 from reach_daemon.gateway.tools.registry import ToolRegistry
 from reach_daemon.store.database import new_id
+from reach_daemon.store.plans import Plan
 from reach_daemon.wire.calls import Proposal
 
 ATTENDED = (OWNER, "chat")
@@ -48,7 +50,8 @@ class Proposer:
 
     def shown_to(self, proposal: Proposal, caller: Caller) -> Proposal:
         """Return a proposal without the existing items that the caller's profiles may not read."""
-        reader = self._forbidden_reader(self._registry.get(proposal.tool), caller)
+        tools = map(self._registry.get, dict.fromkeys([proposal.tool, *(change.tool for change in proposal.changes)]))
+        reader = next(filter(None, (self._forbidden_reader(tool, caller) for tool in tools)), None)
         return without_existing_items(proposal, reader) if reader else proposal
 
     def _forbidden_reader(self, tool: Tool | None, caller: Caller) -> str | None:
@@ -69,8 +72,19 @@ class Proposer:
         warnings: Sequence[str],
     ) -> Proposal:
         """Propose a write, and return the proposal or raise its error as the caller may see it."""
-        try:
+        with self._errors_shown_to(caller, tool, arguments):
             return self.shown_to(await self.propose(tool, arguments, caller, once, stages, warnings), caller)
+
+    async def plan_step(self, tool: WriteTool[Any], arguments: Arguments, caller: Caller) -> Plan:
+        """Plan a composite's writing step at the level that it would have alone. Nothing is stored."""
+        with self._errors_shown_to(caller, tool, arguments):
+            record = await self._planner.draft(tool, arguments, caller)
+        return record.plan.model_copy(update={"level": record.level})
+
+    @contextmanager
+    def _errors_shown_to(self, caller: Caller, tool: WriteTool[Any], arguments: Arguments) -> Iterator[None]:
+        try:
+            yield
         except ReachError as error:
             if reader := self._forbidden_reader(tool, caller):
                 raise error_without_existing_items(error, arguments.model_dump(), reader) from None

@@ -9,12 +9,21 @@ from functools import cached_property
 from typing import Any
 
 from reach_daemon.errors import RateLimited, ReachError, TimedOut, Unavailable
+from reach_daemon.gateway.admission import Admission
 from reach_daemon.gateway.audit.timing import StageTimer
 from reach_daemon.gateway.error_mapping import as_reach_error
 from reach_daemon.gateway.reads.result_limits import default_summary, enforce_limits, select_fields
-from reach_daemon.gateway.tools.admission import Admission
 from reach_daemon.gateway.tools.caller_view import ToolResolver
-from reach_daemon.gateway.tools.definition import CALLER, Arguments, Caller, ReadTool, Tool, ToolOutput, traits_of
+from reach_daemon.gateway.tools.definition import (
+    CALLER,
+    OWNER,
+    Arguments,
+    Caller,
+    ReadTool,
+    Tool,
+    ToolOutput,
+    traits_of,
+)
 from reach_daemon.gateway.tools.executor import Executor
 from reach_daemon.gateway.tools.registry import ToolRegistry
 from reach_daemon.gateway.tools.versions import edition
@@ -170,7 +179,10 @@ def private_data_at_risk(tool: Tool, caller: Caller) -> list[str]:
     It is empty unless the tool is outbound and not trusted. What the tool itself returned is no secret to it.
     """
     traits = traits_of(tool)
-    return sorted(caller.seen - {tool.name}) if traits.outbound and not traits.trusted else []
+    if not traits.outbound or traits.trusted:
+        return []
+    own_steps = tool.sends if isinstance(tool, ReadTool) and caller.name != OWNER else ()
+    return sorted(caller.seen.union(own_steps) - {tool.name})
 
 
 def _canonical(arguments: Arguments) -> str:

@@ -118,6 +118,8 @@ class ReadTool(Generic[A]):
     """Changes whenever the tool's definition does: a hash of its source or declaration."""
     usage: Usage | None = None
     """None for a tool that declares its usage in its traits."""
+    sends: frozenset[str] = frozenset()
+    """For a composite, the tools whose private results one of its own steps could send out."""
 
 
 @dataclass(frozen=True)
@@ -184,6 +186,8 @@ class Caller:
     """The `user_scope`: whom the profile acts for."""
     above: tuple[str, ...] = ()
     """For an agent that runs as a tool, the callers further up the chain. It has only the rights that all share."""
+    within: tuple[str, ...] = ()
+    """For a step of a composite, the profiles of the composites that it runs in, which limit it as well."""
     conversation: str | None = None
     seen: frozenset[str] = frozenset()
     """Where the private data in a model's context came from: tools, memory or the conversation."""
@@ -207,7 +211,7 @@ class Caller:
     @classmethod
     def restored(cls, stored: dict[str, Any]) -> "Caller":
         """Rebuild a caller from its stored JSON object. Unknown keys are ignored."""
-        kinds = {"tools": frozenset, "seen": frozenset, "above": tuple}
+        kinds = {"tools": frozenset, "seen": frozenset, "above": tuple, "within": tuple}
         values: dict[str, Any] = {name: kinds[name](each) if name in kinds else each for name, each in stored.items()}
         return cls(**{each.name: values[each.name] for each in fields(cls) if each.name in values})
 

@@ -38,15 +38,32 @@ def choose_tool(tools: list[ToolInfo], description: str, given: set[str]) -> str
 
     Raises `Ambiguous` with the candidates if there is no clear one, and `UnknownTool` if none fits.
     """
-    found = rank_tools(tools, description)
-    if not found:
-        raise UnknownTool("No tool that you may use fits that description. `reach tools` lists them.")
-    able = [(score, tool) for score, tool in found if _takes(tool, given) and score * CLEAR_LEAD > found[0][0]]
+    found = _ranked(tools, description)
+    able = [tool for tool in _leading(found) if _takes(tool, given)]
     if len(able) == 1:
-        return able[0][1].name
-    best = [tool for _, tool in found[:MOST_CANDIDATES]]
-    question = f"Which tool do you mean, and with which arguments: {', '.join(tool.name for tool in best)}?"
-    raise Ambiguous(question, {"candidates": [tool.as_json() for tool in best]})
+        return able[0].name
+    raise which_of([tool for _, tool in found[:MOST_CANDIDATES]])
+
+
+def closest_tools(tools: list[ToolInfo], description: str) -> list[ToolInfo]:
+    """Return the tool that fits a description best, with those that come near it. Raises `UnknownTool` if none fits."""
+    return _leading(_ranked(tools, description))[:MOST_CANDIDATES]
+
+
+def which_of(candidates: list[ToolInfo]) -> Ambiguous:
+    """Return the question that asks a caller to choose among tools."""
+    question = f"Which tool do you mean, and with which arguments: {', '.join(tool.name for tool in candidates)}?"
+    return Ambiguous(question, {"candidates": [tool.as_json() for tool in candidates]})
+
+
+def _ranked(tools: list[ToolInfo], description: str) -> list[tuple[float, ToolInfo]]:
+    if found := rank_tools(tools, description):
+        return found
+    raise UnknownTool("No tool that you may use fits that description. `reach tools` lists them.")
+
+
+def _leading(found: list[tuple[float, ToolInfo]]) -> list[ToolInfo]:
+    return [tool for score, tool in found if score * CLEAR_LEAD > found[0][0]]
 
 
 def _takes(tool: ToolInfo, given: set[str]) -> bool:

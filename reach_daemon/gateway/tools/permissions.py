@@ -70,7 +70,8 @@ class Permissions:
 
     def chain(self, caller: Caller) -> list[Profile]:
         """Return the profiles of a caller and its callers. One named after a job, or "chat", applies to that too."""
-        return [self._profiles[name] for name in (*caller.above, caller.name) if name in self._profiles]
+        names = (*caller.above, caller.name, *caller.within)
+        return [self._profiles[name] for name in names if name in self._profiles]
 
 
 def matching(name: str, patterns: Iterable[str]) -> str | None:

@@ -10,7 +10,8 @@ from typing import Any
 from pydantic_core import from_json, to_jsonable_python
 
 from reach_daemon.config.secrets import Secrets
-from reach_daemon.gateway.tools.definition import Arguments, ToolOutput
+from reach_daemon.gateway.steps import StepRunner
+from reach_daemon.gateway.tools.definition import Arguments, Tool, ToolOutput
 from reach_daemon.sdk.tools import Preview
 from reach_daemon.store.unicode import well_formed
 from reach_daemon.toolbox.own_tools.worker_pool import WorkerPool
@@ -48,6 +49,8 @@ class LoadResult:
     """Raises if no call could work now. It runs no tool."""
     retire: Callable[[], None] | None = None
     """Frees what the tools hold once they are being replaced. Unlike after `close`, they can still be called."""
+    compose: Callable[[StepRunner], Tool] | None = None
+    """Makes a composite tool from the others, anew whenever they change. Raises `SettingsError`."""
 
 
 @dataclass(frozen=True)

@@ -16,7 +16,7 @@ from reach_connectors.errors import ConnectorError
 from reach_daemon.config.settings import Settings
 from reach_daemon.toolbox.own_tools.python.import_groups import Group, PythonFile, groups, imported_names
 
-HEADINGS = ("http", "openapi", "sql", "mcp")
+HEADINGS = ("http", "openapi", "sql", "mcp", "composite")
 MOST_FILES = 1000
 LARGEST_TOML = 2 * 2**20
 
@@ -85,7 +85,7 @@ class ToolSourceScanner:
         seen = Counter[str]()
         for heading, entries in document.items():
             if heading not in HEADINGS or not (isinstance(entries, list) and all(isinstance(e, dict) for e in entries)):
-                advice = "Start each tool with [[http]], [[openapi]], [[sql]] or [[mcp]]."
+                advice = f"Start each tool with one of {', '.join(f'[[{each}]]' for each in HEADINGS)}."
                 yield ToolSource(f"{origin}: {heading}", "fault", advice)
                 continue
             for entry in entries:

@@ -14,6 +14,7 @@ from reach_daemon.config.settings import Settings
 from reach_daemon.errors import ReachError, SettingsError
 from reach_daemon.gateway.error_mapping import as_sentence
 from reach_daemon.gateway.pipeline import Gateway
+from reach_daemon.gateway.tools.definition import Tool
 from reach_daemon.gateway.tools.registry import RESERVED
 from reach_daemon.paths import Home
 from reach_daemon.toolbox.own_tools.definition import LoadContext, LoadResult, ToolDefinition
@@ -51,6 +52,7 @@ class ToolLoader:
         self.built_in = frozenset({*RESERVED, *gateway.tool_names()})
         self.problems: list[Problem] = []
         self.installed: list[tuple[ToolSource, ToolDefinition]] = []
+        self.composites: list[Tool] = []
         self._gateway = gateway
         self._scanner = ToolSourceScanner(settings, home.tools)
         self._states: dict[str, LoadState] = {}
@@ -171,8 +173,18 @@ class ToolLoader:
                 else:
                     taken[key] = first, tool
         self.installed = list(taken.values())
+        self._gateway.install("composite", [])
         refused = self._gateway.install("own", [as_tool(tool) for _, tool in self.installed])
-        self.problems = [*(self._problem(*fault) for fault in faults), *refused]
+        self.problems = [*(self._problem(*fault) for fault in faults), *refused, *self._install_composites()]
+
+    def _install_composites(self) -> list[Problem]:
+        self.composites, problems = [], []
+        for label, state in self._states.items():
+            try:
+                self.composites += [state.loaded.compose(self._gateway.steps)] if state.loaded.compose else []
+            except SettingsError as error:
+                problems.append(self._problem(label, str(error)))
+        return [*problems, *self._gateway.install("composite", self.composites)]
 
     def _problem(self, label: str, fault: str) -> Problem:
         return Problem(source=label, message=self.context.secrets.redact(fault))

@@ -4,7 +4,7 @@ from fnmatch import fnmatchcase
 from typing import Any
 
 from reach_daemon.gateway.audit.timing import StageTimer
-from reach_daemon.gateway.tools.definition import Arguments, Caller, Tool, traits_of
+from reach_daemon.gateway.tools.definition import DEFAULT_TRAITS, Arguments, Caller, Tool, traits_of
 from reach_daemon.gateway.tools.permissions import Permissions
 from reach_daemon.gateway.tools.rate_limits import Limit, RateLimiter
 from reach_daemon.gateway.tools.refused_arguments import check_refused
@@ -26,6 +26,12 @@ class Admission:
         bound = self._permissions.bound_arguments(tool, caller)
         given = arguments.model_dump(mode="json", exclude_unset=True, by_alias=True)
         return await self.parse(tool, {name: value for name, value in given.items() if name not in bound}, caller)
+
+    async def screen(self, description: str, caller: Caller) -> None:
+        """Hold a description to the refused texts of the caller's profiles, and count it against their total rates."""
+        profiles = self._permissions.chain(caller)
+        await check_refused(None, {"description": description}, profiles)
+        await self._limiter.admit([Limit(each.name, "", each.rate) for each in profiles if each.rate], DEFAULT_TRAITS)
 
     async def count(self, tool: Tool, caller: Caller, stages: StageTimer) -> None:
         """Count a call against its rate limits, after a wait if the tool has a queue. Raises `RateLimited`."""

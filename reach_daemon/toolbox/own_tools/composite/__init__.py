@@ -1,0 +1,1 @@
+"""Composite tools, which are declared as steps of other tools."""
