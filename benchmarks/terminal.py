@@ -101,14 +101,16 @@ def todo_script(rounds, count):
     yield from [("End, home", END, "Owed by"), ("End, home", HOME, "todo.txt:1 ")] * rounds
     yield from [("Grouping", "o", f"By {grouping}") for grouping in ("project", "list", "when")] * rounds
     yield None, "/", "Filter by"
-    yield None, "erran", f"{count // 2:,} of"
-    yield from [("Filtering, half match", "d", " of "), ("Filtering, half match", BACKSPACE, " of ")] * rounds
+    errands = count // 2
+    narrowed = sum("1" in str(number) for number in range(errands))
+    yield None, "errand ", f"· {errands:,} of"
+    yield from [("Filtering", "1", f"· {narrowed:,} of"), ("Filtering", BACKSPACE, f"· {errands:,} of")] * rounds
     yield None, "\r", "tick"
     yield from (("Marking", "v", f"{number + 1} marked") for number in range(rounds))
     yield None, "A", "rename"
-    for _ in range(rounds):
+    for number in range(rounds):
         yield "Ticking, until the preview", " ", "Approve this change?"
-        yield "Approving, until the list is new", "a", " of "
+        yield "Approving, until the list is new", "a", f"· {errands - number - 1:,} of"
 
 
 def time_keys(env, title, steps):

@@ -1,15 +1,17 @@
 """Renders an event's details, and its preparation with a citation that can be opened for each point."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
-from reach_daemon.wire.days import Commitment, Event, Participant
+from reach_daemon.wire.days import Answer, Commitment, Event, Participant
 from reach_daemon.wire.meetings import Citation, Preparation
 from reach_tui.text import format_day, format_hours, format_moment
 from reach_tui.themes import BAD, FAINT, GOOD, MUTED, WARNING
 from reach_tui.widgets.event_marks import mark_of
-from reach_tui.widgets.lines import BLANK, Line, Selectable, fact_lines, heading, paragraph, problem_lines
+from reach_tui.widgets.lines import BLANK, Line, Selectable, fact_lines, heading, paragraph, problem_lines, styled_text
 
-ANSWERS = {
+MOST_LISTED_SINGLY = 6
+ANSWERS: dict[Answer, tuple[str, str, str]] = {
     "accepted": ("✓", "accepted", GOOD),
     "tentative": ("~", "maybe", MUTED),
     "declined": ("✗", "declined", BAD),
@@ -44,12 +46,7 @@ def detail_lines(event: Event, width: int) -> list[Line]:
         "Organiser": _named(event.organizer) if event.organizer else "",
         "You": ANSWERS[event.response][1] if event.response else "",
     }
-    lines = fact_lines(width, facts)
-    for index, each in enumerate(event.participants):
-        sign, word, style = ANSWERS[each.answer]
-        role = "" if each.role == "required" else f", {each.role}"
-        lead = (f"{'' if index else 'With':10}", MUTED)
-        lines += paragraph(width, (f"{sign} ", style), _named(each), (f"  {word}{role}", MUTED), lead=lead)
+    lines = fact_lines(width, facts) + _participant_lines(event.participants, width)
     return lines + ([BLANK, *paragraph(width, event.description)] if event.description else [])
 
 
@@ -74,6 +71,20 @@ def preparation_lines(found: Preparation, width: int) -> list[Line]:
             selectable = Selectable(f"cited {len(lines)}", each) if each.file else None
             source = f"{each.name.rpartition('/')[2]}:{each.line}" if each.file else each.name
             lines += paragraph(width, (each.text, each.style), (f"  {source}", FAINT), lead="• ", selectable=selectable)
+    return lines
+
+
+def _participant_lines(people: Sequence[Participant], width: int) -> list[Line]:
+    """Render one line for each person or, for a crowd, one paragraph for each answer."""
+    rows = [(each.answer, _named(each), "" if each.role == "required" else f", {each.role}") for each in people]
+    if len(people) > MOST_LISTED_SINGLY:
+        names = {answer: [each.label for each in people if each.answer == answer] for answer in ANSWERS}
+        rows = [(answer, ", ".join(each), f" ({len(each)})") for answer, each in names.items() if each]
+    lines: list[Line] = []
+    for answer, who, remark in rows:
+        sign, word, style = ANSWERS[answer]
+        lead = styled_text((f"{'' if lines else 'With':10}", MUTED), (f"{sign} ", style))
+        lines += paragraph(width, who, (f"  {word}{remark}", MUTED), lead=lead)
     return lines
 
 

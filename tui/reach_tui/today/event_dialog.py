@@ -31,6 +31,7 @@ class EventDialog(TextDialog, MeetingActions):
     async def _prepare(self) -> None:
         try:
             found = await run_in_thread(self.connection.client.prepare_meeting, self._event.id)
+            self._event = found.event
             nothing = found.empty and not found.own_note and not found.problems
             self._preparation = ("Nothing in your notes goes with this event.", MUTED) if nothing else found
         except ReachError as error:
