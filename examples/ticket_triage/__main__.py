@@ -1,10 +1,9 @@
-"""Read a ticket and its sender's history, and propose its assignment."""
+"""Read a ticket and its sender's history, and propose its assignment, all in one call of a composite tool."""
 
-from collections import Counter
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
-from urllib.parse import parse_qs, urlsplit
+from urllib.parse import parse_qsl, urlsplit
 
 from examples.stage import call, decide, example_client, mock_service
 
@@ -22,8 +21,8 @@ def main(ask: Callable[[str], str] = input) -> dict[str, Any]:
     tickets = {f"/tickets/{ticket['id']}": dict(ticket) for ticket in TICKETS}
 
     def service(method: str, path: str, body: Any) -> Any:
-        if sender := parse_qs(urlsplit(path).query).get("sender"):
-            return [ticket for ticket in tickets.values() if ticket["sender"] in sender and ticket["team"]]
+        if wanted := set(parse_qsl(urlsplit(path).query)):
+            return [ticket for ticket in tickets.values() if ticket["team"] and wanted <= ticket.items()]
         if method == "PATCH":
             tickets[path] |= body
         return tickets.get(path)
@@ -32,11 +31,7 @@ def main(ask: Callable[[str], str] = input) -> dict[str, Any]:
         mock_service(service) as url,
         example_client(Path(__file__).parent, {"TICKETS_URL": url, "TICKETS_TOKEN": "k3y-42"}) as client,
     ):
-        ticket = call(client, "ticket_read", {"id": 42}, profile="triage").data
-        history = call(client, "ticket_history", {"sender": ticket["sender"]}, profile="triage").data["items"]
-        [(team, times)] = Counter(each["team"] for each in history if each["topic"] == ticket["topic"]).most_common(1)
-        assignment = {"id": 42, "team": team, "reason": f"They solved {times} like it for this sender."}
-        decide(client, call(client, "ticket_assign", assignment, profile="triage"), ask)
+        decide(client, call(client, "ticket_triage", {"id": 42}, profile="triage"), ask)
     return tickets["/tickets/42"]
 
 

@@ -4,9 +4,10 @@ paths:
   /tickets:
     get:
       operationId: history
-      summary: The earlier tickets of one sender, with the team that solved each.
+      summary: The earlier tickets of one sender, oldest first, with the team that solved each.
       parameters:
         - {name: sender, in: query, required: true, description: An e-mail address., schema: {type: string}}
+        - {name: topic, in: query, description: Only those on this topic., schema: {type: string}}
   /tickets/{id}:
     parameters:
       - {name: id, in: path, required: true, description: The ticket's number., schema: {type: integer}}
