@@ -145,10 +145,17 @@ def _label(before: Event | None, after: Event) -> str:
     return "new" if before is None else "changed" if (before.start, before.end) == (after.start, after.end) else "moved"
 
 
+def may_fix_conflict(proposal: Proposal) -> bool:
+    """Whether a proposal waits to move, cancel or decline one event."""
+    declines = proposal.tool == "answer_invitation" and bool(proposal.event_after and proposal.event_after.declined)
+    gives_way = declines or proposal.tool in ("move_event", "cancel_event")
+    return proposal.status == "pending" and gives_way and len(proposal.changes) <= 1
+
+
 def resolved_conflict(proposal: Proposal, conflicts: Sequence[Conflict]) -> Conflict | None:
-    """Return the one of these conflicts that a pending move would resolve, if any."""
+    """Return the one of these conflicts that a pending proposal would resolve, if any."""
     event = proposal.event_before
-    if proposal.status != "pending" or proposal.tool != "move_event" or event is None:
+    if not may_fix_conflict(proposal) or event is None:
         return None
     return next((each for each in conflicts if event.id in (one.id for one in each.events)), None)
 

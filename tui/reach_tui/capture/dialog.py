@@ -5,14 +5,13 @@ from textual.widgets import Input, Static
 
 from reach_daemon.errors import ReachError
 from reach_daemon.wire.capture import Reading
+from reach_daemon.wording.days import CAPTURE_EXAMPLES, CAPTURE_TITLE
 from reach_tui.daemon_connection import run_in_thread
 from reach_tui.inbox import decisions
 from reach_tui.inbox.review_dialogs import ReviewDialog
 from reach_tui.themes import GOOD, MUTED, WARNING
 from reach_tui.widgets.dialogs import Dialog
 from reach_tui.widgets.lines import styled_text
-
-EXAMPLES = 'Like "lunch with Jo fri 12-1", "(A) call Ana tomorrow +tax ~30m" or "remind me at 4 to call Nora".'
 
 
 class CaptureDialog(Dialog):
@@ -24,9 +23,9 @@ class CaptureDialog(Dialog):
     """
 
     def __init__(self) -> None:
-        super().__init__("Add an event, a todo or a reminder")
+        super().__init__(CAPTURE_TITLE)
         self._input = Input(compact=True, id="line")
-        self._shown = Static(styled_text((EXAMPLES, MUTED)), id="reading")
+        self._shown = Static(styled_text((CAPTURE_EXAMPLES, MUTED)), id="reading")
         self._answers: list[str] = []
         self._reading = self._sending = False
 
@@ -58,7 +57,7 @@ class CaptureDialog(Dialog):
         if text not in self._answers:
             self._answers = [each.text for each in reading.candidates] if reading else []
         if reading is None:
-            self._shown.update(styled_text((EXAMPLES, MUTED)))
+            self._shown.update(styled_text((CAPTURE_EXAMPLES, MUTED)))
             return
         shown = styled_text((reading.sentence, WARNING if reading.error else GOOD))
         key = self.reach.keymap.key("down", typing=True)

@@ -2,20 +2,17 @@
 
 from functools import lru_cache
 
-from markdown_it import MarkdownIt
 from rich.console import Console
 from rich.markdown import Markdown
 from rich.text import Text
 from rich.theme import Theme
 from textual.content import Content
 
+from reach_daemon.wording.markdown import reply_parser
 from reach_tui.text import sanitize
 from reach_tui.widgets.lines import Cell, Line
 
-# Without entities, "&#x202e;" stays as it is typed and cannot turn into a control after the text is cleaned.
-# Without HTML, images and references, no text is hidden.
-PARSER = MarkdownIt("commonmark", {"html": False}).enable(["strikethrough", "table"])
-PARSER.disable(["entity", "image", "reference"])
+PARSER = reply_parser()
 STYLES = Theme(
     {f"markdown.{name}": "bold" for name in ("h1", "h2", "h3", "h4", "code", "table.header", "item.bullet")}
     | {f"markdown.{name}": "none" for name in ("block_quote", "list", "item.number", "link", "table.border")}

@@ -5,8 +5,9 @@ from functools import partial
 from typing import Any
 
 from reach_daemon.wire.calls import Proposal
+from reach_daemon.wording.proposals import RESPONSE_PROMPT, open_decisions
 from reach_tui.inbox import conflicts, decisions
-from reach_tui.inbox.preview import can_undo, conflict_resolved_by, is_ticket
+from reach_tui.inbox.preview import conflict_resolved_by
 from reach_tui.widgets.form import FormDialog, FormField, fields_from_schema
 from reach_tui.widgets.view import View
 
@@ -42,18 +43,13 @@ class ProposalView(View):
             return True
         if proposal is None or proposal.id in self.busy:
             return False
-        if is_ticket(proposal) or proposal.status == "unknown":
-            return action in ("done", "not_done")
-        unwritten = proposal.status in ("pending", "approved")
+        allowed = open_decisions(proposal)
         return {
-            "reject": unwritten or proposal.unnoticed,
-            "done": False,
-            "not_done": False,
-            "choices": unwritten and bool(proposal.alternatives or conflict_resolved_by(proposal, self.connection)),
-            "edit": unwritten and proposal.tool in self.connection.tools,
+            "choices": "edit" in allowed
+            and bool(proposal.alternatives or conflict_resolved_by(proposal, self.connection)),
+            "edit": "edit" in allowed and proposal.tool in self.connection.tools,
             "fresh_plan": proposal.replaced_by is not None,
-            "undo": can_undo(proposal),
-        }.get(action, unwritten)
+        }.get(action, action in allowed)
 
     def do_approve(self) -> None:
         self._decide(decisions.approve(self.reach, [self._chosen.id]))
@@ -101,9 +97,8 @@ class ProposalView(View):
             self.after_decision(proposal)
 
         self.before_decision(proposal)
-        about = "What should be different? This turns it down and tells whoever asked."
         await self.app.push_screen(
-            FormDialog(f"Respond: {proposal.summary}", [FormField("answer", about=about)], submit)
+            FormDialog(f"Respond: {proposal.summary}", [FormField("answer", about=RESPONSE_PROMPT)], submit)
         )
 
     @property

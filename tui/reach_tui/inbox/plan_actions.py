@@ -5,6 +5,7 @@ from typing import Literal
 from reach_daemon.errors import ReachError
 from reach_daemon.wire.calls import Proposal
 from reach_daemon.wire.planning import Block
+from reach_daemon.wording.proposals import adjustment, can_pin
 from reach_tui.inbox import decisions
 from reach_tui.widgets.scroll_pane import ScrollPane
 from reach_tui.widgets.view import AppAccessMixin
@@ -33,7 +34,7 @@ class PlanActions(AppAccessMixin):
         block = self.plan_pane.selected
         if self.adjusting or self.proposal is None or not isinstance(block, Block) or not self.plan_pane.has_focus:
             return False
-        return action == "drop_block" or not block.pinned or block.key in self.proposal.arguments.get("pin", ())
+        return action == "drop_block" or can_pin(self.proposal, block)
 
     def do_drop_block(self) -> None:
         self._adjust("drop")
@@ -46,10 +47,7 @@ class PlanActions(AppAccessMixin):
         proposal, block = self.proposal, self.plan_pane.selected
         assert proposal and isinstance(block, Block)
         index = list(self.plan_pane.selectables).index(block.key)
-        changes = {
-            name: [key for key in proposal.arguments.get(name, ()) if key != block.key] for name in ("drop", "pin")
-        }
-        changes[how] += [] if block.key in proposal.arguments.get(how, ()) else [block.key]
+        changes = adjustment(proposal, block.key, how)
 
         async def send() -> None:
             try:

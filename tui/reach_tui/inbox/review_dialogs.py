@@ -6,10 +6,11 @@ from typing import Any
 
 from reach_daemon.errors import ReachError
 from reach_daemon.wire.calls import Proposal
+from reach_daemon.wording.proposals import affected_days
 from reach_tui.base_app import BaseApp
 from reach_tui.inbox import decisions
 from reach_tui.inbox.plan_actions import ADJUSTMENTS, PlanActions
-from reach_tui.inbox.preview import affected_days, change_lines, preview_lines
+from reach_tui.inbox.preview import change_lines, preview_lines
 from reach_tui.widgets.dialogs import TextDialog
 from reach_tui.widgets.lines import BLANK, Line, paragraph
 

@@ -7,10 +7,11 @@ from textual.app import ComposeResult
 from textual.content import Content
 
 from reach_daemon.wire.calls import Proposal
+from reach_daemon.wording.proposals import EMPTY_HISTORY, EMPTY_INBOX, affected_days, who
 from reach_tui.inbox import decisions
 from reach_tui.inbox.decision_actions import ACTIONS, ProposalView
 from reach_tui.inbox.plan_actions import ADJUSTMENTS, PlanActions
-from reach_tui.inbox.preview import affected_days, preview_lines, status_label
+from reach_tui.inbox.preview import preview_lines, status_label
 from reach_tui.inbox.review_dialogs import BulkReviewDialog
 from reach_tui.text import format_age
 from reach_tui.themes import KEY, MUTED, WARNING
@@ -137,7 +138,7 @@ class InboxView(ProposalView, PlanActions):
         _, word, style = status_label(proposal)
         state = ("! " if proposal.warnings else "", WARNING) if word == "waiting" else (f"{word} · ", style)
         age = f" · {format_age(proposal.created, self.connection.now())}" if proposal.created else ""
-        return styled_text("  ", state, (("you" if proposal.caller == "owner" else proposal.caller) + age, MUTED))
+        return styled_text("  ", state, (who(proposal.caller) + age, MUTED))
 
     def _draw_detail(self, width: int) -> list[Line]:
         if self._shown:
@@ -145,13 +146,10 @@ class InboxView(ProposalView, PlanActions):
         if self._list.selectables:
             return empty_state(width, "Nothing is selected.", f"Press {self.key('down')} to look at a proposal.")
         if self._history:
-            return empty_state(
-                width, "Nothing has been decided yet.", f"Press {self.key('history')} for what is waiting."
-            )
+            return empty_state(width, EMPTY_HISTORY, f"Press {self.key('history')} for what is waiting.")
         return empty_state(
             width,
-            "Nothing is waiting for you.",
-            "Changes that the briefing, a job or the chat suggests wait here until you say yes.",
+            *EMPTY_INBOX,
             f"Press {self.key('today')} then {self.key('brief')} to run the briefing, or {self.key('chat')} to chat.",
         )
 

@@ -1,6 +1,7 @@
 """Renders the pane beside the timeline: what needs attention, the ranked todos, action items and recent meetings."""
 
 from reach_daemon.wire.days import Briefing
+from reach_daemon.wording.days import is_late
 from reach_tui.text import format_moment
 from reach_tui.themes import BAD, MUTED, WARNING
 from reach_tui.widgets.lines import BLANK, Line, Selectable, heading, line, paragraph
@@ -13,9 +14,8 @@ def todo_lines(briefing: Briefing, width: int, add_key: str) -> list[Line]:
     lines += [] if briefing.todos else paragraph(width, (f"Nothing is due. Press {add_key} to add a todo.", MUTED))
     for todo in briefing.todos:
         selectable = Selectable(todo.id, todo)
-        late = "overdue" in todo.reason.lower()
         lines += paragraph(width, todo.label or todo.title, lead="☐ ", selectable=selectable)
-        lines.append(line((f"  {todo.reason}", BAD if late else MUTED), selectable=selectable))
+        lines.append(line((f"  {todo.reason}", BAD if is_late(todo) else MUTED), selectable=selectable))
     if briefing.action_items:
         lines += [BLANK, heading("Your action items")]
     for index, item in enumerate(briefing.action_items):

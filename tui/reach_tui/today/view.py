@@ -6,6 +6,7 @@ from datetime import date, timedelta
 from textual.app import ComposeResult
 
 from reach_daemon.wire.days import ActionItem, Agenda, Briefing, Commitment, Event, Meeting, Slot, Todo
+from reach_daemon.wording.days import CALENDAR_MISSING, near_day
 from reach_tui.daemon_connection import run_in_thread
 from reach_tui.text import day_of, format_day, format_hours
 from reach_tui.themes import MUTED, WARNING
@@ -91,8 +92,8 @@ class TodayView(View, MeetingActions, TodoActions):
 
     def _redraw(self) -> None:
         day, today = self.day, self.connection.now().date()
-        near = {-1: "Yesterday · ", 0: "Today · ", 1: "Tomorrow · "}.get((day - today).days, "")
-        title = f"Week of {format_day(monday_of(day))}" if self._weekly else near + format_day(day)
+        near = " · ".join(filter(None, (near_day(day, today), format_day(day))))
+        title = f"Week of {format_day(monday_of(day))}" if self._weekly else near
         count = len(self._agenda.conflicts) if self._agenda else 0
         noun = "conflict" if count == 1 else "conflicts"
         self._timeline.border_title = styled_text(title, (f" · {count} {noun}" if count else "", WARNING))
@@ -123,7 +124,7 @@ class TodayView(View, MeetingActions, TodoActions):
             return [line(("Reading…", MUTED))]
         lines = problem_lines(width, agenda.problems, MOST_PROBLEMS)
         if not agenda.complete:
-            lines += paragraph(width, ("A calendar is missing, so empty time may not be free.", WARNING), lead="! ")
+            lines += paragraph(width, (CALENDAR_MISSING, WARNING), lead="! ")
         elif not agenda.events:
             add = f"Press {self.key('add_event')} to add an event. To connect a calendar, run `reach init`."
             lines += empty_state(width, "No events.", add)

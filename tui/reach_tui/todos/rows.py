@@ -7,11 +7,11 @@ from rich.cells import cell_len, set_cell_size
 from textual.content import Content
 
 from reach_daemon.wire.days import Commitment, Todo
+from reach_daemon.wording.text import format_duration
 from reach_tui.text import day_of, format_day, format_moment, one_line
 from reach_tui.themes import BAD, KEY, MUTED, WARNING
 from reach_tui.todos.backlog import Entry, Item, list_name
 from reach_tui.widgets.lines import Line, fact_lines, paragraph, styled_text
-from reach_tui.widgets.timeline import format_duration
 
 LABEL = re.compile(r"(?<!\S)[#@+][^\W\d][\w/-]*")
 URGENT, ORDINARY = 3, 5

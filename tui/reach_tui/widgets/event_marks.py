@@ -5,6 +5,7 @@ from typing import NamedTuple
 from textual.content import Content
 
 from reach_daemon.wire.days import Event
+from reach_daemon.wording.days import event_mark
 from reach_tui.themes import MUTED, WARNING
 from reach_tui.widgets.lines import styled_text
 
@@ -16,19 +17,17 @@ class EventMark(NamedTuple):
     colour: str
 
 
-MARKS = {
-    "needs-action": EventMark("? ", "unanswered", WARNING),
-    "tentative": EventMark("~ ", "maybe", "$primary"),
-    "declined": EventMark("✗ ", "declined", "$foreground"),
-}
 BLOCK, PINNED = EventMark("◇ ", "planned", "$secondary"), EventMark("◈ ", "pinned", "$secondary")
+ANSWERS = (
+    EventMark("? ", "unanswered", WARNING),
+    EventMark("~ ", "maybe", "$primary"),
+    EventMark("✗ ", "declined", "$foreground"),
+)
+MARKS = {mark.word: mark for mark in (BLOCK, PINNED, *ANSWERS)}
 
 
 def mark_of(event: Event) -> EventMark:
-    if event.block:
-        return PINNED if event.pinned else BLOCK
-    answer = "declined" if event.declined else event.response or ""
-    return MARKS.get(answer) or EventMark("", "", "$primary" if event.busy else "$foreground")
+    return MARKS.get(event_mark(event)) or EventMark("", "", "$primary" if event.busy else "$foreground")
 
 
 def marked_title(event: Event, style: str = "") -> Content:

@@ -8,6 +8,8 @@ from itertools import pairwise
 from textual.content import Content
 
 from reach_daemon.wire.days import Event, Slot, Step
+from reach_daemon.wording.days import conflicting_event_ids
+from reach_daemon.wording.text import format_duration
 from reach_tui.text import format_hours
 from reach_tui.themes import BAD, FAINT, GOOD, KEY, MUTED
 from reach_tui.widgets.event_marks import mark_of, marked_title
@@ -70,23 +72,6 @@ def timeline(day: TimelineDay, width: int, height: int) -> list[Line]:
     room = height - len(whole_days) - 1  # the mark for now
     fitting = (scale for scale in MINUTES_PER_ROW if sum(_row_count(*each, scale) for each in stretches) <= room)
     return whole_days + _rows(day, clusters, width - GUTTER, next(fitting, MINUTES_PER_ROW[-1]))
-
-
-def conflicting_event_ids(events: Sequence[Event]) -> set[str]:
-    """Return the ids of the busy events that overlap another. The daemon cannot tell this for a previewed change."""
-    found: set[str] = set()
-    longest: Event | None = None
-    for event in sorted((each for each in events if each.busy and not each.all_day), key=lambda each: each.start):
-        if longest and event.start < longest.end:
-            found |= {longest.id, event.id}
-        longest = event if longest is None or event.end > longest.end else longest
-    return found
-
-
-def format_duration(length: timedelta) -> str:
-    """Format a duration like "1 h 30 min"."""
-    hours, minutes = divmod(round(length.total_seconds() / 60), 60)
-    return " ".join(f"{count} {unit}" for count, unit in ((hours, "h"), (minutes, "min")) if count)
 
 
 def _selectable(day: TimelineDay, event: Event) -> Selectable | None:
