@@ -6,6 +6,7 @@ import re
 from bisect import bisect_left
 from collections import Counter
 from dataclasses import asdict, dataclass
+from difflib import SequenceMatcher
 from functools import cached_property
 from operator import add
 from typing import NamedTuple
@@ -55,7 +56,12 @@ class TextLines:
         """
         newline = next((end for end in (*reversed(self.ends[: at + length]), *self.ends[at:][:1]) if end), "\n")
         lines = [*self.lines[:at], *passage, *self.lines[at + length :]]
-        ends = [end or newline for end in (*self.ends[:at], *[newline] * len(passage), *self.ends[at + length :])]
+        own, new_ends = self.ends[at : at + length], [newline] * len(passage)
+        if len(set(own) - {""}) > 1:  # mixed line ends: a line that stays or is edited keeps its own
+            for _, a, a_end, b, b_end in SequenceMatcher(None, self.lines[at : at + length], passage).get_opcodes():
+                count = min(a_end - a, b_end - b)
+                new_ends[b : b + count] = own[a : a + count]
+        ends = [end or newline for end in (*self.ends[:at], *new_ends, *self.ends[at + length :])]
         if lines and lines[-1] and self.ends and not self.ends[-1]:
             ends[-1] = ""
         return TextLines(lines, ends)

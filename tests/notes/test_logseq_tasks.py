@@ -125,6 +125,12 @@ async def test_completing_stops_the_clock(graph):
     assert text == page.format("DONE", "--[2027-03-10 Wed 09:00:00] =>  01:30:30")
 
 
+async def test_the_lines_of_a_block_keep_their_own_endings(graph):
+    page = "- TODO Pay\r\n  id:: 64a1\n  DEADLINE: <{}>\r\n  words\n"
+    [todo] = await graph.read(page.format("2027-03-08 Mon"))
+    assert (await graph.after(await graph.todos.reschedule(todo, DUE, NOW)))[0] == page.format("2027-04-01 Thu")
+
+
 async def test_a_new_task_is_a_block_as_logseq_writes_it(graph):
     await graph.read("title:: Todos\r\n\r\n- First")
     details = TodoDetails(scheduled=NOW, minutes=30, tags=("phone",), project="tax")
