@@ -122,7 +122,7 @@ async def open_app(home: Home, settings: Settings, *, scheduled: bool = True) ->
         summarizer = Summarizer(model, sources, SummaryCache(records, clock), feed)
         fixes = FixProposer(sources, gateway, ledger.proposals, settings.me, clock)
         briefings = BriefingBuilder(sources, fixes, PlanOffers(planner, gateway), summarizer, feed, settings.me, clock)
-        routines = RoutineService(settings, records, feed, runs, gateway, chat, secrets, clock)
+        routines = RoutineService(settings, records, feed, runs, gateway, chat, audit, secrets, clock)
         ledger.notifiers.append(routines.outbox.post)
         await routines.open(sources, briefings)
         gateway.register_writer("reminders", routines.reminders.writable)
@@ -153,6 +153,7 @@ async def open_app(home: Home, settings: Settings, *, scheduled: bool = True) ->
         chores: list[Work] = [feed.prune, requests.prune, expire_details, routines.prune, gateway.prune_reads]
         background: list[Work] = [source.run for source in sources]
         background += [model.run, inbox.run, partial(_tidy, chores), chat.run, tool_loader.run, clock_watch.run]
+        background += [gateway.callbacks.run]
         if scheduled:
             background += [routines.jobs.run, routines.reminders.run, routines.outbox.run]
 

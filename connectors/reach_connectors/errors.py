@@ -33,3 +33,7 @@ class Raced(ConnectorError):
 
 class Uncertain(ConnectorError):
     """A write was sent and no answer came. It may have happened."""
+
+
+class InProgress(Uncertain):
+    """A write was sent, and its source will say later how it ended."""

@@ -141,11 +141,12 @@ def _scheduler(client: Client, settings: Settings) -> Iterator[Check]:
         yield fault("scheduler", f"{coming[0][1]} is overdue.", "Run `reach daemon stop`, then `reach daemon start`.")
     else:
         yield ok("scheduler", "next is {1}, {0:%a %d %b %H:%M}".format(*coming[0]) if coming else "no job is due")
+    timed = {job.name for job in settings.jobs if job.when}
     for job in jobs:
         if job.last and job.last.status == "failed":
             fix = f"Remove the cause, then try it with `reach jobs run {job.name}`."
             yield warning("scheduler", f"{job.name} failed last time: {job.last.output}", fix)
-        elif job.kind == "settings" and not (job.next or job.last):
+        elif job.kind == "settings" and job.name in timed and not (job.next or job.last):
             yield warning("scheduler", f"{job.name} will never run: its time has passed.", "Give it another `when`.")
     known = {tool.name for tool in client.tools().tools}
     for written in settings.jobs:

@@ -121,9 +121,10 @@ class AgentLoop:
             return
         facts = await parts.memory.facts_for(turn.head)
         lead = [f"(Remembered: {fact})" for fact in facts]
+        heading, origin = ("Webhook", "a webhook") if turn.caller.by_webhook else ("Last time", "the job's last result")
         if last := tokens.clip(turn.last_result, self._context.result_room):
-            lead.append(f"Last time:\n{result_rendering.as_untrusted_data(last)}")
-        sources = {"memory": facts, "the job's last result": last, "pasted text": turn.material and not self._job}
+            lead.append(f"{heading}:\n{result_rendering.as_untrusted_data(last)}")
+        sources = {"memory": facts, origin: last, "pasted text": turn.material and not self._job}
         today = parts.today()
         primer, request = self._style.frame_request(
             today, result_rendering.escape_markers(turn.text), first=not turn.earlier

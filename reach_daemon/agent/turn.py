@@ -61,7 +61,7 @@ class Turn:
     run: Run
     text: str
     listener: ProgressListener
-    last_result: str = ""
+    last_result: str = ""  # or, for a job that a webhook started, its body
     about: Proposal | None = None
     """The proposal that the text answers, if it came through the inbox."""
     earlier: list[StoredMessage] = field(default_factory=list)

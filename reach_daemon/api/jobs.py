@@ -15,6 +15,8 @@ from reach_daemon.wire.runs import Job, Jobs, Notifications, Reminder, Reminders
 class NewJob(JobSettings):
     when: str
     """Unlike in the settings, it may be "tomorrow at 9"."""
+    webhook: None = None
+    """Only the settings declare a job that a webhook starts."""
 
 
 class RunQuery(Shape):

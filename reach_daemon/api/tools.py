@@ -1,6 +1,8 @@
 """Routes that list and call tools, and that read the audit."""
 
+import asyncio
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any, Literal, Self
 
 from pydantic import Field, model_validator
@@ -18,6 +20,9 @@ from reach_daemon.models.client import ModelClient
 from reach_daemon.store.audit import AuditLog
 from reach_daemon.wire.base import Problem, Shape
 from reach_daemon.wire.calls import Audit, Result, Stats, Tools, Verdict
+
+CALLBACK_SECONDS = 30.0
+"""How long one request waits for a callback, which may take days. An open request holds up a change of settings."""
 
 
 class Identity(Shape):
@@ -101,9 +106,17 @@ def routes(
             answer = await described.call(intent.action, intent.description, intent.params, caller, intent.fields)
         return digest_result(answer) if asked.shaped else answer
 
+    async def waited_for(job: str, *, only_of: Caller | None) -> Result:
+        while True:
+            with suppress(TimeoutError):
+                async with asyncio.timeout(CALLBACK_SECONDS):
+                    return await gateway.result(job, wait=True, only_of=only_of)
+            if await gateway.callbacks.get(job):
+                return await gateway.result(job, only_of=only_of)
+
     async def result(request: Request, job: str) -> Result:
         asked = parse_query(request, ResultQuery)
-        answer = await gateway.result(job, wait=asked.wait, only_of=confined_caller(request))
+        answer = await (waited_for if asked.wait else gateway.result)(job, only_of=confined_caller(request))
         return digest_result(answer) if asked.shaped else answer
 
     async def entries(request: Request) -> Audit:

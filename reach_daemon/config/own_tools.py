@@ -122,6 +122,44 @@ class AuthSettings(StrictModel):
     oauth2: OAuthSettings | None = None
 
 
+Wanted = dict[str, Annotated[list[Any], BeforeValidator(lambda value: value if isinstance(value, list) else [value])]]
+"""Dotted paths into a service's data, each with the values to look for."""
+
+
+def _dotted(given: Any) -> Any:
+    """Flatten the tables that TOML makes of a dotted key with no quotes."""
+    if not isinstance(given, dict):
+        return given
+    flat: dict[str, Any] = {}
+    for key, value in given.items():
+        inner = _dotted(value) if isinstance(value, dict) else None
+        flat |= {f"{key}.{path}": each for path, each in inner.items()} if inner else {key: value}
+    return flat
+
+
+class CallbackSettings(StrictModel):
+    """How a service tells of a call's end, after it has answered the request."""
+
+    secret: Secret
+    wait: float = Field(default=3600, gt=0, le=7 * 86_400)
+    poll: float = Field(default=60, ge=0.1, le=86_400)
+    status_url: Address | None = None
+    status_path: str = ""
+    """Appended to `status_url`, or else to the tool's `url`."""
+    done: Annotated[Wanted, BeforeValidator(_dotted)] = {}
+    failed: Annotated[Wanted, BeforeValidator(_dotted)] = {}
+
+    @property
+    def polls(self) -> bool:
+        return bool(self.status_url or self.status_path)
+
+    @model_validator(mode="after")
+    def _tells_the_end(self) -> Self:
+        if self.polls and not self.done:
+            raise ValueError('say which status means that the work has ended, like done = { state = "finished" }')
+        return self
+
+
 class HttpSettings(Declaration, AuthSettings):
     description: str
     url: Address
@@ -133,6 +171,7 @@ class HttpSettings(Declaration, AuthSettings):
     query: SecretSafeValues = {}
     body: Annotated[Any, AfterValidator(lambda value: to_jsonable_python(value))] = None
     form: bool = False
+    callback: CallbackSettings | None = None
 
 
 class ToolGroupSettings(Declaration, AuthSettings):

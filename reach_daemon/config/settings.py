@@ -80,7 +80,9 @@ class WeeklyReviewSettings(Section):
 
 class JobSettings(Section):
     name: JobName
-    when: When
+    when: When = Field(default="", validate_default=False)
+    webhook: Secret | None = None
+    """In place of `when`: the secret that signs the webhooks that start it."""
     prompt: Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=4000)]
     tools: list[str] | None = None
     steps: int = Field(default=6, ge=1, le=50)
@@ -88,6 +90,14 @@ class JobSettings(Section):
     catch_up_hours: float | None = Field(default=None, gt=0)
     """A run that is later than this is skipped."""
     enabled: bool = True
+
+    @model_validator(mode="after")
+    def _one_start(self) -> Self:
+        if bool(self.when) == bool(self.webhook):
+            raise ValueError("give exactly one of when and webhook")
+        if self.webhook and self.tools is None:
+            raise ValueError("a job that a webhook starts must list its tools, since others write what it reads")
+        return self
 
 
 class NotificationSettings(Section):

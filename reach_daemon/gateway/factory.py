@@ -9,6 +9,7 @@ from reach_daemon.config.settings import Settings
 from reach_daemon.gateway.admission import Admission
 from reach_daemon.gateway.audit.auditor import Auditor
 from reach_daemon.gateway.audit.tracing import export_traces
+from reach_daemon.gateway.callbacks import Callbacks
 from reach_daemon.gateway.pipeline import Gateway
 from reach_daemon.gateway.proposals.inbox import Inbox
 from reach_daemon.gateway.proposals.journal_writer import JournalWriter
@@ -16,6 +17,7 @@ from reach_daemon.gateway.proposals.ledger import Ledger
 from reach_daemon.gateway.proposals.planner import ProposalPlanner
 from reach_daemon.gateway.proposals.proposer import Proposer
 from reach_daemon.gateway.proposals.writers import WriterRegistry
+from reach_daemon.gateway.reads.callback_reads import CallbackReads
 from reach_daemon.gateway.reads.deferred import DeferredReads
 from reach_daemon.gateway.reads.outbound_approval import SOURCE
 from reach_daemon.gateway.reads.runner import ReadRunner
@@ -27,6 +29,7 @@ from reach_daemon.gateway.tools.rate_limits import LocalWindows, RateLimiter
 from reach_daemon.gateway.tools.registry import ToolRegistry
 from reach_daemon.gateway.tools.versions import VersionSelector
 from reach_daemon.store.audit import AuditLog
+from reach_daemon.store.callbacks import CallbackStore
 from reach_daemon.store.callers import CallerStore
 from reach_daemon.store.database import Database
 from reach_daemon.store.deferred_reads import DeferredStore
@@ -48,19 +51,24 @@ async def open_gateway(
     resolver = ToolResolver(registry, permissions, selector)
     admission = Admission(permissions, RateLimiter(LocalWindows()))
     auditor, reader = Auditor(audit, secrets), ReadRunner(registry, resolver, admission, executor, audit)
-    deferred = DeferredReads(DeferredStore(records, clock), registry, reader, auditor)
+    callbacks = Callbacks(CallbackStore(records), audit, clock, settings.web.public_url)
+    deferred = DeferredReads(
+        DeferredStore(records, clock), registry, reader, auditor, CallbackReads(callbacks, executor)
+    )
 
     writers, planner = WriterRegistry(), ProposalPlanner(registry, secrets, clock)
     writers.register(SOURCE, lambda _: deferred)
     inbox = Inbox(ledger, planner, JournalWriter(ledger, registry, planner, writers.find), clock)
     proposer = Proposer(registry, permissions, planner, ledger, inbox, settings)
     inbox.listen(reader.invalidate_cache)
+    callbacks.wake_read, callbacks.wake_write = deferred.resume, inbox.resume_one
 
     async with AsyncExitStack() as stack:
         if settings.tracing.url:
             await stack.enter_async_context(export_traces(settings.tracing, audit, secrets))
         stack.push_async_callback(reader.close)
         stack.push_async_callback(deferred.close)
+        stack.push_async_callback(callbacks.close)
         yield Gateway(
             registry=registry,
             resolver=resolver,
@@ -75,6 +83,7 @@ async def open_gateway(
             writers=writers,
             ledger=ledger,
             inbox=inbox,
+            callbacks=callbacks,
             steps=StepRunner(registry, resolver, permissions, admission, reader, proposer, auditor),
             auditor=auditor,
         )

@@ -9,6 +9,7 @@ from reach_daemon.errors import Ambiguous, NotFound, ReachError
 from reach_daemon.gateway.admission import Admission
 from reach_daemon.gateway.audit.auditor import Auditor
 from reach_daemon.gateway.audit.timing import StageTimer
+from reach_daemon.gateway.callbacks import Callbacks
 from reach_daemon.gateway.error_mapping import as_reach_error, error_result
 from reach_daemon.gateway.proposals.inbox import Inbox
 from reach_daemon.gateway.proposals.ledger import Ledger
@@ -67,10 +68,12 @@ class Gateway:
         writers: WriterRegistry,
         ledger: Ledger,
         inbox: Inbox,
+        callbacks: Callbacks,
         steps: StepRunner,
         auditor: Auditor,
     ) -> None:
         self.inbox = inbox
+        self.callbacks = callbacks
         self.steps = steps
         self._registry = registry
         self._resolver = resolver
@@ -237,10 +240,12 @@ class Gateway:
 
     async def stop_reads(self) -> None:
         """Interrupt the running deferred reads for a shutdown. They stay stored as unfinished."""
+        await self.callbacks.close()
         await self._deferred.close()
 
     async def prune_reads(self) -> None:
         """Delete the results of old deferred reads."""
+        await self.callbacks.prune()
         await self._deferred.prune()
 
     async def open_proposals(self, caller_name: str) -> list[ProposalRecord]:

@@ -15,7 +15,7 @@ from reach_daemon.api.http import ApiRoute
 from reach_daemon.api.routes import no_route
 from reach_daemon.app import App
 from reach_daemon.errors import NotFound
-from reach_daemon.listener import mcp_route
+from reach_daemon.listener import mcp_route, webhook_routes
 from reach_daemon.listener.failed_attempts import FailedAttempts
 from reach_daemon.listener.guard import GuardedRoute
 from reach_daemon.web.pages import error_page
@@ -39,7 +39,8 @@ HEADERS = {
 
 def network_routes(app: App) -> list[ApiRoute]:
     """Return every route that the listener knows. One that declares no right gets None, which admits nobody."""
-    routes = [each for each in (*app.api.routes, mcp_route.route(app), *page_routes(app)) if isinstance(each, Route)]
+    own = [mcp_route.route(app), *webhook_routes.routes(app), *page_routes(app)]
+    routes = [each for each in (*app.api.routes, *own) if isinstance(each, Route)]
     return [
         each if isinstance(each, ApiRoute) else ApiRoute(each.path, each.endpoint, each.methods, None)
         for each in routes

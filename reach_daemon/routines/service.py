@@ -17,10 +17,12 @@ from reach_daemon.routines.builtin.reviews import ReviewRoutines
 from reach_daemon.routines.builtin.weekly_review import WeeklyReview
 from reach_daemon.routines.jobs.definition import Routine, Watch, same_day, within_days
 from reach_daemon.routines.jobs.scheduler import JobScheduler
+from reach_daemon.routines.jobs.webhooks import Webhooks
 from reach_daemon.routines.notifications.outbox import Outbox
 from reach_daemon.routines.reminders.service import ReminderService
 from reach_daemon.routines.reminders.tools import reminder_tools
 from reach_daemon.sources.combined import Sources
+from reach_daemon.store.audit import AuditLog
 from reach_daemon.store.database import Database
 from reach_daemon.store.jobs import JobStore
 from reach_daemon.store.outbox import OutboxStore
@@ -28,6 +30,7 @@ from reach_daemon.store.proposals import ProposalStore
 from reach_daemon.store.reminders import ReminderStore
 from reach_daemon.store.runs import RunStore
 from reach_daemon.store.update_feed import UpdateFeed
+from reach_daemon.store.webhooks import WebhookStore
 from reach_daemon.wire.calls import OPEN
 
 KEPT_FOR = timedelta(days=90)
@@ -44,6 +47,7 @@ class RoutineService:
         runs: RunStore,
         gateway: Gateway,
         chat: Chat,
+        audit: AuditLog,
         secrets: Secrets,
         clock: Clock,
     ) -> None:
@@ -57,7 +61,9 @@ class RoutineService:
         self.outbox = Outbox(settings.notifications, self._outbox_store, secrets, clock, settings.web.public_url)
         self.reminders = ReminderService(self._reminder_store, self.outbox, feed, settings.me, clock)
         self.jobs = JobScheduler(self._job_store, runs, self._report, clock)
-        self.agent_jobs = AgentJobs(self.jobs, self._job_store, gateway, chat, clock)
+        self._webhook_store = WebhookStore(records)
+        self.webhooks = Webhooks(settings.jobs, self._webhook_store, audit, secrets, clock, self.jobs.wake)
+        self.agent_jobs = AgentJobs(self.jobs, self._job_store, self._webhook_store, gateway, chat, clock)
 
     async def open(self, sources: Sources, briefings: BriefingBuilder) -> None:
         """Register the tools for reminders and jobs, and load the built-in and agent jobs into the scheduler."""
@@ -73,6 +79,7 @@ class RoutineService:
         await self._job_store.prune(before, RUNS_KEPT)
         await self._outbox_store.prune(before)
         await self._reminder_store.prune(before)
+        await self._webhook_store.prune(before.timestamp())
 
     async def _report(self, title: str, body: str, run: str) -> None:
         """Queue a job's report, with the open proposals that its run made or that it names."""

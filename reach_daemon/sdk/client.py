@@ -133,9 +133,11 @@ class Client:
 
     def result(self, job_id: str, *, wait: bool = False, shaped: bool = False, scope: str | None = None) -> Result:
         """Fetch the result of a call that gave a `job_id`. `wait` waits for a running tool, never for an approval."""
-        return Result.model_validate(
-            self._send("GET", _path("calls", job_id), wait=wait, shaped=shaped, user_scope=scope)
-        )
+        while True:
+            sent = self._send("GET", _path("calls", job_id), wait=wait, shaped=shaped, user_scope=scope)
+            result = Result.model_validate(sent)
+            if not wait or result.status != "pending" or result.proposal_id:
+                return result
 
     def agenda(self, first: date | str = "today", last: date | str | None = None, *, details: bool = False) -> Agenda:
         """Return the events and conflicts from `first` to `last` inclusive. Each is a date or a phrase.

@@ -22,7 +22,9 @@ INSTRUCTIONS = (
 
 async def serve(offer: Offer) -> None:
     """Serve the offered tools over MCP until the client closes standard input."""
-    server = build_server(partial(asyncio.to_thread, offer.tools), partial(asyncio.to_thread, offer.call))
+    server = build_server(
+        partial(asyncio.to_thread, offer.tools), lambda name, arguments: asyncio.to_thread(offer.call, name, arguments)
+    )
     async with stdio_server() as (incoming, outgoing):
         await server.run(incoming, outgoing, server.create_initialization_options())
 

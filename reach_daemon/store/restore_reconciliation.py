@@ -32,6 +32,7 @@ def reconcile(restored: Path, present: Path | None = None, rolled_back: Collecti
         _reconcile_jobs(records, later)
         _reconcile_notifications(records, later)
         _reconcile_tokens(records, later)
+        _reconcile_callbacks(records, later)
         records.commit()
 
 
@@ -140,6 +141,13 @@ def _reconcile_tokens(records: sqlite3.Connection, later: sqlite3.Connection) ->
     if _has_table(records, "tokens"):
         records.execute("DELETE FROM tokens")
         records.executemany("INSERT INTO tokens VALUES (?, ?, ?)", _rows(later, "tokens", "id, hash, record"))
+
+
+def _reconcile_callbacks(records: sqlite3.Connection, later: sqlite3.Connection) -> None:
+    """Keep what is known of callbacks and webhooks, so that no call is sent again and no job is started again."""
+    for table in ("callbacks", "webhooks"):
+        if _has_table(records, table):
+            records.executemany(f"INSERT OR REPLACE INTO {table} VALUES (?, ?, ?, ?)", _rows(later, table, "*"))
 
 
 def _has_table(connection: sqlite3.Connection, table: str) -> bool:

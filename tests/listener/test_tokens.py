@@ -27,6 +27,13 @@ def test_a_token_is_printed_once_stored_hashed_listed_and_revoked(web):
             agent.tools()
 
 
+def test_tokens_and_refused_requests_are_not_counted_as_tools(web):
+    web.agent("counted", "helper").call("list_todos")
+    web.http("reach_wrong").get("/v1/tools")
+    counted = {tool.name for tool in web.home.client.tool_stats().tools}
+    assert "list_todos" in counted and not {"token:counted", "GET /v1/tools"} & counted
+
+
 def test_a_token_expires(web):
     agent = web.http(web.home.client.add_token("brief", "helper", expires="1s").token)
     until(lambda: agent.get("/v1/tools").status_code == 401)

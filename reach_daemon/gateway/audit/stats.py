@@ -18,6 +18,7 @@ DECISIONS = (
     "ask_undo",
     "expire",
     "reopen",
+    "completion",
     "audit",
 )
 MOST_ROWS = 100_000
@@ -61,7 +62,8 @@ def _stats(name: str, version: str, shadow: bool, rows: list[CallTiming]) -> Too
 def _is_call(row: CallTiming) -> bool:
     """Whether an audit row counts as one call. A deferred read has two rows, and only that of its result counts."""
     started = row.outcome == "pending" and not row.proposed
-    return not started and row.outcome != "unknown_tool" and bool(row.stages or row.what not in DECISIONS)
+    names_a_tool = row.what not in DECISIONS and not {":", " "} & set(row.what)  # unlike a token, a job or a route
+    return not started and row.outcome != "unknown_tool" and bool(row.stages or names_a_tool)
 
 
 def _is_write(row: CallTiming) -> bool:

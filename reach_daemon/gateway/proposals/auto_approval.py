@@ -19,6 +19,7 @@ def covering_rule(
     them all. An agent's proposal is covered only if the same one would be from each caller `above` it.
 
     No pattern covers a token. A rule names one as "token:NAME", or as "NAME" if that is none of the `local_callers`.
+    Nor does one cover a job that a webhook has started.
     """
     if record.level != "write" or record.plan.socket_only:
         return None
@@ -27,6 +28,8 @@ def covering_rule(
     if (principal := record.identity.get("principal", "")).startswith(TOKEN):
         names = {principal, *({principal.removeprefix(TOKEN)} - set(local_callers))}
         naming[0] = [rule for rule in rules if rule.caller in names]
+    if record.identity.get("by_webhook"):
+        naming[0] = [rule for rule in rules if rule.caller == callers[0]]
     covering = [next((rule for rule in each if _covers(rule, record)), None) for each in naming]
     return f"rule {rules.index(covering[-1]) + 1}" if covering[-1] and all(covering) else None
 

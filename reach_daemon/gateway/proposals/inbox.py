@@ -151,9 +151,13 @@ class Inbox:
     async def resume(self) -> None:
         """Continue the writes that a crash interrupted, or that wait for a server."""
         for waiting in await self._proposals.being_written():
-            async with self._held(waiting.id) as record:
-                if record.journal:
-                    await self._writer.apply_journal(record, unattended=True)
+            await self.resume_one(waiting.id)
+
+    async def resume_one(self, proposal_id: str) -> None:
+        """Continue one proposal's write, if it is not finished."""
+        async with self._held(proposal_id) as record:
+            if record.journal:
+                await self._writer.apply_journal(record, unattended=True)
 
     async def run(self) -> None:
         """Expire old proposals and retry waiting writes at intervals, until cancelled."""

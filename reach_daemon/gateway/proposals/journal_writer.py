@@ -4,13 +4,14 @@ import asyncio
 import time
 from collections.abc import Awaitable, Callable
 
-from reach_connectors.errors import ConnectorError, Declined, Raced, Stale, Uncertain, Unreachable
+from reach_connectors.errors import ConnectorError, Declined, InProgress, Raced, Stale, Uncertain, Unreachable
 from reach_connectors.patches import Patch, Writable
 from reach_daemon.errors import ReachError
 from reach_daemon.gateway.error_mapping import as_reach_error, as_sentence
 from reach_daemon.gateway.proposals.composite_plans import account
 from reach_daemon.gateway.proposals.ledger import Ledger
 from reach_daemon.gateway.proposals.planner import ProposalPlanner
+from reach_daemon.gateway.proposals.writers import Completing
 from reach_daemon.gateway.tools.definition import WriteTool
 from reach_daemon.gateway.tools.registry import ToolRegistry
 from reach_daemon.store.proposals import Journal, ProposalRecord
@@ -141,6 +142,9 @@ class _Step:
         sent = _journal(self.record).sent
         if sent is None:
             return False
+        if isinstance(source, Completing) and (completed := await self._completion(source, sent)):
+            self._advance(completed)
+            return True
         outcome = await source.outcome(sent)
         if outcome == "unknown":
             doubt = _journal(self.record).doubt
@@ -150,6 +154,14 @@ class _Step:
         else:
             self._note(sent=None, unanswered=sent)
         return outcome == "written"
+
+    async def _completion(self, source: Completing, sent: Patch) -> Patch | None:
+        try:
+            return await source.completion(sent)
+        except ConnectorError as error:
+            if not isinstance(error, Uncertain):
+                self._note(sent=None)
+            raise
 
     async def _send(self, source: Writable, patch: Patch) -> Patch | None:
         self.record = await self._ledger.checkpoint(_with(self.record, sent=patch))
@@ -206,6 +218,8 @@ def _after_failure(record: ProposalRecord, error: Exception) -> ProposalRecord:
     settle = f"{account(record.plan, journal)} {_how_to_settle(record)}".strip()
     if isinstance(error, Declined) and journal.waited and journal.refusals < MOST_REFUSALS:
         record, later = _with(record, refusals=journal.refusals + 1), True
+    if isinstance(error, InProgress):
+        return record.changed(status="applied" if undoing else "approved", note=why)
     if journal.sent:
         what = "the undo" if undoing else "it"
         return record.changed(status="unknown", note=f"Reach cannot tell whether {what} was written. {why} {settle}")

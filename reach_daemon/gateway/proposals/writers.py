@@ -1,12 +1,24 @@
 """Finds the `Writable` that takes a patch, from the name of the patch's source."""
 
 from collections.abc import Callable
+from typing import Protocol, runtime_checkable
 
 from reach_connectors.errors import ConnectorError
-from reach_connectors.patches import Writable
+from reach_connectors.patches import Patch, Writable
 
 FindWritable = Callable[[str], Writable]
 """Takes a patch's whole source, such as "calendar:work". Raises `ConnectorError` if that source no longer exists."""
+
+
+@runtime_checkable
+class Completing(Protocol):
+    """A `Writable` whose service may say later how a write ended."""
+
+    async def completion(self, patch: Patch) -> Patch | None:
+        """Return a patch that was sent, with its receipt, once it is written. None leaves the question to `outcome`.
+
+        Raises `InProgress` until then, and as `Writable.write` does if it failed or timed out.
+        """
 
 
 class WriterRegistry:

@@ -4,6 +4,7 @@ import asyncio
 import logging
 from collections.abc import Callable
 from typing import Any
+from weakref import WeakValueDictionary
 
 from reach_connectors.errors import ConnectorError, Stale
 from reach_connectors.patches import Outcome, Patch
@@ -11,6 +12,7 @@ from reach_daemon.errors import RateLimited, ReachError, Unavailable
 from reach_daemon.gateway.audit.auditor import Auditor
 from reach_daemon.gateway.audit.timing import StageTimer
 from reach_daemon.gateway.error_mapping import as_reach_error, error_result
+from reach_daemon.gateway.reads.callback_reads import CallbackReads
 from reach_daemon.gateway.reads.runner import ReadRunner
 from reach_daemon.gateway.tools.definition import Caller, ReadTool, traits_of
 from reach_daemon.gateway.tools.registry import ToolRegistry, validate_arguments
@@ -30,13 +32,22 @@ class DeferredReads:
     It is also the `Writable` of an outbound read's proposal: writing that proposal's patch starts the job.
     """
 
-    def __init__(self, store: DeferredStore, registry: ToolRegistry, reader: ReadRunner, auditor: Auditor) -> None:
+    def __init__(
+        self,
+        store: DeferredStore,
+        registry: ToolRegistry,
+        reader: ReadRunner,
+        auditor: Auditor,
+        callbacks: CallbackReads,
+    ) -> None:
         self._store = store
         self.listeners: list[Callable[[], None]] = []
         """Called when a job has its result."""
         self._registry = registry
         self._reader = reader
         self._auditor = auditor
+        self._callbacks = callbacks
+        self._endings: WeakValueDictionary[str, asyncio.Event] = WeakValueDictionary()
         self._tasks: dict[str, asyncio.Task[None]] = {}
 
     @property
@@ -63,9 +74,19 @@ class DeferredReads:
         await self._queue(job_id, call)
 
     async def wait(self, job_id: str) -> None:
-        """Wait until a job ends, if it is running."""
+        """Wait until a job ends, if it is running or waits for a callback."""
+        ended = self._endings.setdefault(job_id, asyncio.Event())
         if task := self._tasks.get(job_id):
             await asyncio.wait([task])
+        if await self._callbacks.was_sent(job_id) and (job := await self.get(job_id)) and not job.result:
+            await ended.wait()
+
+    async def resume(self, job_id: str) -> None:
+        """Take up a job whose callback has ended."""
+        if task := self._tasks.get(job_id):
+            await asyncio.wait([task])
+        if job := await self.get(job_id):
+            self._begin(job)
 
     async def undelivered(self, run_id: str) -> list[DeferredRead]:
         return [job for job in await self._store.of_run(run_id) if not job.told]
@@ -85,7 +106,9 @@ class DeferredReads:
             if task := self._tasks.get(job.id):
                 task.cancel()
                 await asyncio.wait([task])
+            if task or not job.result:
                 await self._finish(job, ReachError("It was cancelled."), StageTimer())
+                await self._callbacks.cancel(job.id)
             await self._store.mark_delivered(job.id)
 
     async def rebase(self, patch: Patch) -> Patch:
@@ -127,7 +150,10 @@ class DeferredReads:
         try:
             if (tool := self._tool(call)) is None:
                 raise Unavailable(f"The tool {call.tool} was changed or removed before it had answered.")
-            if job.begun and not traits_of(tool).idempotent:
+            if await self._callbacks.completes(tool):
+                if (tool := await self._callbacks.answered(job, tool)) is None:
+                    return
+            elif job.begun and not traits_of(tool).idempotent:
                 raise Unavailable(
                     f"The daemon stopped while {call.tool} ran. It is not idempotent, so it was not rerun."
                 )
@@ -144,6 +170,8 @@ class DeferredReads:
         result = error_result(caller.request_id or job.id, ending) if isinstance(ending, ReachError) else ending
         result = await self._auditor.record_call(call.tool, call.arguments, caller, result, stages, job=job.id)
         await self._store.finish(job.id, result)
+        if ended := self._endings.get(job.id):
+            ended.set()
         for listener in self.listeners:
             listener()
 

@@ -195,6 +195,8 @@ class Caller:
     """The token or device that the call came from, as "token:NAME" or "device:NAME". None on this machine."""
     credential: str | None = None
     """The id of that token or device. It keeps results apart, even from a later one with the same name."""
+    by_webhook: bool = False
+    """Whether a webhook started the job, so that someone else wrote part of the model's context."""
 
     @property
     def label(self) -> str:

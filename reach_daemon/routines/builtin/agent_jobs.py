@@ -11,17 +11,19 @@ from pydantic import Field
 from reach_connectors.errors import Stale
 from reach_connectors.patches import Patch, Writable
 from reach_daemon.agent.chat import Chat
+from reach_daemon.agent.result_rendering import as_untrusted_data
 from reach_daemon.clock import Clock
 from reach_daemon.config.settings import JobSettings
 from reach_daemon.config.values import JobName
 from reach_daemon.errors import InvalidArguments, NotAllowed
 from reach_daemon.gateway.pipeline import Gateway
 from reach_daemon.gateway.tools.definition import Arguments, Caller, Tool, Usage, WriteTool
-from reach_daemon.routines.jobs.definition import JobContext, JobReport, Routine
+from reach_daemon.routines.jobs.definition import JobContext, JobReport, Routine, Watch
 from reach_daemon.routines.jobs.scheduler import JobScheduler
 from reach_daemon.routines.record_writer import RecordSource
 from reach_daemon.store.jobs import JobStore
 from reach_daemon.store.plans import Plan
+from reach_daemon.store.webhooks import WebhookStore
 from reach_daemon.toolbox.time_phrases import format_when, translate_phrase_errors
 from reach_daemon.wire.calls import Result
 from reach_daemon.wire.runs import Job, JobKind, Times
@@ -45,9 +47,12 @@ class AddJob(Arguments):
 class AgentJobs:
     """Adds, removes and runs the jobs that send a prompt to the model on a schedule."""
 
-    def __init__(self, jobs: JobScheduler, store: JobStore, gateway: Gateway, chat: Chat, clock: Clock) -> None:
+    def __init__(
+        self, jobs: JobScheduler, store: JobStore, webhooks: WebhookStore, gateway: Gateway, chat: Chat, clock: Clock
+    ) -> None:
         self._jobs = jobs
         self._store = store
+        self._webhooks = webhooks
         self._gateway = gateway
         self._chat = chat
         self._clock = clock
@@ -140,7 +145,25 @@ class AgentJobs:
         def of_use(due: datetime, now: datetime) -> bool:
             return job.catch_up_hours is None or now.timestamp() - due.timestamp() <= job.catch_up_hours * 3600
 
+        async def ready() -> bool:
+            return bool(await self._webhooks.waiting(job.name))
+
+        if job.webhook:
+            watch = Watch("on each webhook", ready)
+            return Routine(job.name, watch, partial(self._run_for_webhook, job), job.enabled, kind, job.prompt)
         return Routine(job.name, job.when, partial(self._run_prompt, job), job.enabled, kind, job.prompt, of_use)
+
+    async def _run_for_webhook(self, job: JobSettings, context: JobContext) -> JobReport:
+        """Run the prompt with the oldest webhook's body, in the place where a scheduled job has its last result."""
+        if (body := await self._webhooks.take(job.name)) is None:
+            return JobReport("No webhook is waiting.", quiet=True, status="cancelled")
+        caller = replace(context.caller, by_webhook=True)
+        report = await self._run_prompt(job, replace(context, caller=caller, last_result=body))
+        shown = [entry.seen for entry in await self._chat.conversations.of_run(context.run) if entry.role == "user"]
+        if body.strip() and not any(as_untrusted_data(body) in each for each in shown):
+            cut = f"The webhook has {len(body):,} characters, and the model read only their start."
+            return replace(report, text=f"{report.text}\n{cut}".strip(), quiet=False)
+        return report
 
     async def _run_prompt(self, job: JobSettings, context: JobContext) -> JobReport:
         caller = replace(context.caller, tools=self._tools(job), reason=f'The job "{job.name}" asked for it.')

@@ -10,6 +10,7 @@ from typing import Any
 from pydantic_core import from_json, to_jsonable_python
 
 from reach_daemon.config.secrets import Secrets
+from reach_daemon.gateway.callbacks import CallbackService
 from reach_daemon.gateway.steps import StepRunner
 from reach_daemon.gateway.tools.definition import Arguments, Tool, ToolOutput
 from reach_daemon.sdk.tools import Preview
@@ -36,6 +37,8 @@ class ToolDefinition:
     """Makes one attempt at a call, and raises as `gateway.tools.definition` describes."""
     preview: Callable[[Arguments], Awaitable[Preview | None]] | None = None
     undo: Callable[[Arguments, dict[str, Any]], Awaitable[ToolOutput]] | None = None
+    callback: CallbackService | None = None
+    """Set if `call` only starts the work, and the result comes later."""
 
 
 @dataclass

@@ -2,12 +2,13 @@
 
 import asyncio
 import json
+import uuid
 from collections.abc import Awaitable, Callable
 from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from reach_connectors.errors import ConnectorError, Declined, Stale, Uncertain, Unreachable
+from reach_connectors.errors import ConnectorError, Declined, InProgress, Stale, Uncertain, Unreachable
 from reach_connectors.patches import Outcome, Patch
 from reach_daemon.config.secrets import Secrets
 from reach_daemon.errors import ReachError, TimedOut
@@ -16,6 +17,7 @@ from reach_daemon.gateway.reads.result_limits import select_fields
 from reach_daemon.gateway.tools.definition import CALLER, Arguments, Caller, ReadTool, Tool, ToolOutput, WriteTool
 from reach_daemon.gateway.tools.executor import timeout_of
 from reach_daemon.sdk.tools import Preview
+from reach_daemon.store.callbacks import Callback
 from reach_daemon.store.plans import Plan
 from reach_daemon.store.unicode import well_formed
 from reach_daemon.toolbox.own_tools.definition import ToolDefinition, fingerprint
@@ -34,6 +36,8 @@ class PatchCall(Shape):
     scope: str | None = None
     before: str | None = None
     """A hash of what the tool's own preview found."""
+    callback: str | None = None
+    """The id of the callback that completes it, from when it is about to be sent."""
 
 
 def as_tool(tool: ToolDefinition) -> Tool:
@@ -47,7 +51,7 @@ def as_tool(tool: ToolDefinition) -> Tool:
 class ToolWriter:
     """The `Writable` that makes one tool's approved calls and undoes them.
 
-    It cannot inspect what a call did, so the outcome of one that got no answer stays unknown.
+    It cannot inspect what a call did, so the outcome of one that got no answer stays unknown, unless it calls back.
     """
 
     def __init__(
@@ -64,21 +68,46 @@ class ToolWriter:
             raise ConnectorError(f"{tool.name} has no undo")
         if patch.after and call.before and call.before != await self._current_before_hash(tool, arguments):
             raise Stale(f"What {tool.name} would change is no longer as the preview showed it")
+        if tool.callback:
+            return replace(patch, after=call.model_copy(update={"callback": uuid.uuid4().hex}).model_dump_json())
         return patch
 
     async def write(self, patch: Patch) -> Patch:
-        tool, _, arguments = await self._unpack(patch)
+        tool, call, arguments = await self._unpack(patch)
         attempt = partial(tool.call, arguments)
         if patch.after is None and tool.undo:
             attempt = partial(tool.undo, arguments, json.loads(patch.receipt or "{}").get("data", {}))
+        send = partial(self._gateway.send, tool.name, attempt)
         try:
-            reading = await self._gateway.send(tool.name, attempt)
+            if tool.callback and call.callback:
+                started = Callback(
+                    id=call.callback,
+                    tool=tool.name,
+                    version=tool.traits.version,
+                    arguments=call.arguments,
+                    request_id=call.request_id or "",
+                )
+                await self._gateway.callbacks.send(started, tool.callback, send)
+                raise InProgress(f"{tool.name} was sent")
+            reading = await send()
         except (ReachError, ConnectorError) as error:
             kinds = (Uncertain, Unreachable, Declined, Stale)
             kind = next((kind for kind in kinds if isinstance(error, kind)), ConnectorError)
             raise kind(self._secrets.redact(str(error))) from None
         data = select_fields(self._secrets.redact_data(reading.data), tool.traits.fields)
         return replace(patch, receipt=_receipt(ToolOutput(self._secrets.redact(reading.summary), data)))
+
+    async def completion(self, patch: Patch) -> Patch | None:
+        callback_id = patch.after and PatchCall.model_validate_json(patch.after).callback
+        if not (callback_id and (call := await self._gateway.callbacks.get(callback_id))):
+            return None
+        if not call.ending:
+            raise InProgress(f"It was sent, and waits for the service behind {self._name} to say how it ended")
+        if error := call.ending.error:
+            raise (Uncertain if error.code == TimedOut.code else ConnectorError)(error.message)
+        tools = [tool for tool in await self._current(self._name) if tool.traits.version == call.version]
+        data = select_fields(call.ending.data, tools[0].traits.fields) if tools else {}
+        return replace(patch, receipt=_receipt(ToolOutput("", data)))
 
     async def outcome(self, patch: Patch) -> Outcome:
         return "unknown"

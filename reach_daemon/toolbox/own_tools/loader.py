@@ -12,6 +12,7 @@ from reach_connectors.errors import ConnectorError
 from reach_daemon.config.secrets import Secrets
 from reach_daemon.config.settings import Settings
 from reach_daemon.errors import ReachError, SettingsError
+from reach_daemon.gateway.callbacks import CallbackService
 from reach_daemon.gateway.error_mapping import as_sentence
 from reach_daemon.gateway.pipeline import Gateway
 from reach_daemon.gateway.tools.definition import Tool
@@ -54,6 +55,7 @@ class ToolLoader:
         self.installed: list[tuple[ToolSource, ToolDefinition]] = []
         self.composites: list[Tool] = []
         self._gateway = gateway
+        gateway.callbacks.service = self._callback_service
         self._scanner = ToolSourceScanner(settings, home.tools)
         self._states: dict[str, LoadState] = {}
         self._tasks: set[asyncio.Task[None]] = set()
@@ -111,6 +113,10 @@ class ToolLoader:
     async def _current(self, name: str) -> list[ToolDefinition]:
         await self.refresh(name)
         return self.named(name)
+
+    async def _callback_service(self, name: str, version: str) -> CallbackService | None:
+        tools = self.named(name) or await self._current(name)
+        return next((tool.callback for tool in tools if tool.traits.version == version), None)
 
     def _ready(self, name: str | None) -> bool:
         states = [self._states[unit.label] for unit, tool in self.installed if tool.name == name]

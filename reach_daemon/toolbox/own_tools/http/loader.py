@@ -27,7 +27,7 @@ from reach_daemon.toolbox.own_tools.definition import (
     fingerprint,
     json_or_text,
 )
-from reach_daemon.toolbox.own_tools.http import request_templates
+from reach_daemon.toolbox.own_tools.http import callback_tools, request_templates
 from reach_daemon.toolbox.own_tools.http.auth import ToolAuth
 from reach_daemon.toolbox.own_tools.http.credentials import (
     check_secrets,
@@ -53,9 +53,11 @@ async def load(values: dict[str, Any], context: LoadContext) -> LoadResult:
 
 def define(settings: HttpSettings, context: LoadContext) -> ToolDefinition:
     """Build a tool from the settings of an HTTP request, after checking its templates."""
+    if settings.callback:
+        return callback_tools.define(settings, settings.callback, context, define)
     parameters, request = arguments_from_schema(settings.parameters), _HttpTool(settings, context)
     request_templates.check(settings)
-    revision = fingerprint(settings.model_dump(exclude=USAGE_TRAITS))
+    revision = fingerprint(settings.model_dump(exclude={*USAGE_TRAITS, "callback"}))
     return ToolDefinition(
         settings.name,
         settings.description,

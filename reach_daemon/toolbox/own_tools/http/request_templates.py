@@ -28,7 +28,7 @@ def check(settings: HttpSettings) -> None:
     """Raise `SettingsError` if a template lets an argument choose the host, or uses one that may be missing."""
     if "{" in urlsplit(settings.url).netloc or settings.path[:1] not in ("", "/", "?"):
         raise SettingsError("An argument cannot choose the host: write the host out, and start path with /.")
-    if unknown := _placeholders(settings) - set(settings.parameters["properties"]):
+    if unknown := placeholders(settings) - set(settings.parameters["properties"]):
         raise SettingsError(f"It uses {{{min(unknown)}}}, which is not among its parameters.")
     if optional := set(PLACEHOLDER.findall(_target(settings))) - _always_given(settings.parameters):
         raise SettingsError(f"{min(optional)} is part of the address, so it must be required or have a default.")
@@ -39,7 +39,7 @@ def fill(settings: HttpSettings, arguments: dict[str, Any]) -> FilledRequest:
 
     Arguments with no placeholder go into the query, or into the body if the method has one.
     """
-    placed = _placeholders(settings)
+    placed = placeholders(settings)
     rest = {name: value for name, value in arguments.items() if name not in placed}
     query, body = _filled(_without_secrets(settings.query), arguments), _filled(settings.body, arguments)
     if settings.method in ("GET", "HEAD", "DELETE") or not isinstance(body, dict | None):
@@ -78,7 +78,7 @@ def _target(settings: HttpSettings) -> str:
     return settings.url.rstrip("/") + settings.path if settings.path else settings.url
 
 
-def _placeholders(settings: HttpSettings) -> set[str]:
+def placeholders(settings: HttpSettings) -> set[str]:
     templates = [_target(settings), _without_secrets(settings.query), _without_secrets(settings.headers), settings.body]
     return set(PLACEHOLDER.findall(json.dumps(templates, ensure_ascii=False, default=str)))
 
