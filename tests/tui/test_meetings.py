@@ -67,6 +67,21 @@ async def test_an_event_shows_its_people_and_preparation_and_starts_its_note(dem
         await seat.see("2025-03-12 Design review.md:", "▸ # Design review")
 
 
+async def test_a_long_description_is_whole_and_a_crowd_is_grouped_by_answer(demo):
+    crowd = [f"ATTENDEE;PARTSTAT=DECLINED;CN=[b]{n}:mailto:p{n}@example.org" for n in range(9)]
+    lines = ("ORGANIZER:mailto:sam@example.org", f"DESCRIPTION:{'A point. ' * 80}The end [/b]", *crowd)
+    file = demo.write("work/c.ics", ics(event("crowd", "20250312T1100", "20250312T1130", *lines)))
+    demo.client.sync()
+    try:
+        async with seated(demo) as seat:
+            await seat.see("▌Crowd")
+            await seat.press("enter")
+            await seat.see("✗ [b]0, [b]1", "declined (9)", "Description", "The end [/b]")
+    finally:
+        file.unlink()
+        demo.client.sync()
+
+
 def test_a_link_is_opened_only_after_its_address_is_shown(demo, tmp_path):
     browser, opened = tmp_path / "browser.py", tmp_path / "opened"
     browser.write_text(f"import sys; open({str(opened)!r}, 'w').write(sys.argv[1])")

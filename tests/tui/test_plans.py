@@ -54,3 +54,16 @@ async def test_a_plan_in_the_inbox_shows_a_block_that_moves_and_can_drop_it(demo
         await seat.press("a")
         await seat.see("Applied")
         assert "Sign the lease for the new studio" not in blocks(demo)
+
+
+async def test_long_warnings_leave_the_blocks_in_view(demo):
+    for number in range(4):
+        todo = {"title": f"Chore {number} " + "with many words " * 8, "due": "today", "minutes": 300}
+        demo.client.approve(demo.client.call("add_todo", todo).proposal_id)
+    async with seated(demo, SMALL) as seat:
+        await seat.press("p")
+        await seat.see("! No room", "In full below the plan", "▌+ ◇ ")
+        await seat.press("end")
+        await seat.see("Asked by", "are free")
+        await seat.press("escape")
+        await seat.until(lambda: not demo.client.inbox().proposals)

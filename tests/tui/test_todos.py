@@ -4,6 +4,7 @@ import pytest
 
 from reach_daemon.wire.days import Todo
 from reach_tui.todos.backlog import entries, grouped
+from reach_tui.todos.rows import ending, row
 from tests.support.tui import SMALL, seated
 
 TODAY = date(2025, 3, 12)
@@ -65,6 +66,13 @@ def test_the_filter_needs_every_word(query, found):
     assert [key for _, keys in shown(query=query) for key in keys] == found
 
 
+def test_a_short_row_keeps_the_deadline_and_a_long_path_its_end():
+    full = todo("给王老师回邮件" * 9, due="2025-03-13", scheduled="2025-03-12", minutes=90, recurring=True)
+    short = row(entries([full], [], TODAY)[0], TODAY, 50, marked=False)
+    assert (short.cell_length, short.plain.endswith(" do today · due tomorrow")) == (50, True)
+    assert ending("Projects/很长的名字/Lamps.md:3", 16) == "…名字/Lamps.md:3"
+
+
 def line_of(home, words):
     return next((each for each in (home.folder / "todo.txt").read_text().splitlines() if words in each), None)
 
@@ -96,7 +104,7 @@ async def test_each_key_changes_one_todo_and_the_cursor_stays_with_it(demo):
         await seat.press("6")
         await seat.see("espresso")
         await seat.select("espresso")
-        for keys, summary, row in (
+        for keys, summary, text in (
             ("~45", "Give", "45 min"),
             ("egear", "Give", "Project   gear"),
             ("!", "Give", "Priority  A"),
@@ -105,7 +113,7 @@ async def test_each_key_changes_one_todo_and_the_cursor_stays_with_it(demo):
             await seat.type(keys)
             await seat.press("enter")
             await approve(seat, summary)
-            await seat.see(row)
+            await seat.see(text)
         assert set(line_of(demo, "grinder").split()) == {"(A)", "Try", "the", "[b]grinder", "+gear", "est:45m"}
         await seat.press("x")
         await approve(seat, "Delete")

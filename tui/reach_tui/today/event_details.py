@@ -46,8 +46,7 @@ def detail_lines(event: Event, width: int) -> list[Line]:
         "Organiser": _named(event.organizer) if event.organizer else "",
         "You": ANSWERS[event.response][1] if event.response else "",
     }
-    lines = fact_lines(width, facts) + _participant_lines(event.participants, width)
-    return lines + ([BLANK, *paragraph(width, event.description)] if event.description else [])
+    return fact_lines(width, facts) + _participant_lines(event.participants, width)
 
 
 def preparation_lines(found: Preparation, width: int) -> list[Line]:
