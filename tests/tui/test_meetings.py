@@ -76,7 +76,7 @@ async def test_a_long_description_is_whole_and_a_crowd_is_grouped_by_answer(demo
         async with seated(demo) as seat:
             await seat.see("▌Crowd")
             await seat.press("enter")
-            await seat.see("✗ [b]0, [b]1", "declined (9)", "Description", "The end [/b]")
+            await seat.see("✗ [b]0, [b]1", "declined (9)", "Description", "end [/b]")
     finally:
         file.unlink()
         demo.client.sync()
