@@ -60,6 +60,7 @@ async def _propose(folder, load):
             )
         home.write("todo.txt", "\n".join(map(todo_line, load.todos)))
         async with opened(home, MONDAY.isoformat()) as app:
+            await app.sources.sync()
             loop, times = asyncio.get_running_loop(), []
             for _ in range(8):
                 began = loop.time()

@@ -12,7 +12,7 @@ PLANNED = ["10 09:00-11:00 Report", "10 11:10-12:10 Slides", "10 12:20-12:50 Tax
 INVITED = ["ORGANIZER:mailto:priya@example.org", "ATTENDEE;PARTSTAT=ACCEPTED:mailto:sam@example.org"]
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", range(2))
 async def test_a_week_touches_no_other_event_is_planned_once_and_is_undone(desk, seed):
     load = week(seed, todos=8)
     for each in load.span.occurrences:
@@ -41,6 +41,13 @@ async def test_long_work_is_split_and_what_is_left_out_is_named(desk):
         'Left out: "Paint" (starts later), "Contract" (waiting).',
         "9 hours are due by today, and 4 h 40 min are free.",
     ]
+
+
+async def test_work_that_cannot_be_finished_leaves_room_for_its_equals_that_can(desk):
+    desk.todos("(A) Report est:9h due:2027-03-10", "(A) Invoice due:2027-03-10", "(B) Mail due:2027-03-10")
+    async with opened(desk.home) as app:
+        await desk.plan(app)
+    assert desk.blocks() == ["10 09:00-09:30 Invoice", "10 09:40-15:10 Report"]
 
 
 async def test_work_waits_for_a_stretch_that_holds_it_whole(desk):

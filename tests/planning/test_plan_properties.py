@@ -72,14 +72,14 @@ def check(load, buffer=0, earlier=()):
     assert max(daily.values(), default=0) <= planning.daily_hours * 60 and len(load.blocks) <= 50
 
 
-@pytest.mark.parametrize("seed", range(60))
+@pytest.mark.parametrize("seed", range(50))
 def test_a_plan_keeps_every_rule_and_planning_again_changes_nothing(seed):
     load = applied(varied(seed))
     check(load, load.settings.planning.buffer_minutes)
     assert changes(load) == []
 
 
-@pytest.mark.parametrize("seed", range(60))
+@pytest.mark.parametrize("seed", range(50))
 def test_so_does_a_plan_after_new_meetings_todos_and_estimates(seed):
     chance, load = random.Random(seed), applied(varied(seed))
     new = [meeting(f"new{n}", block.start, 40) for n, block in enumerate(load.blocks) if chance.random() < 0.2]

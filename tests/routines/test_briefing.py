@@ -40,7 +40,7 @@ def add(home, title, start, end, *lines):
 
 
 async def test_it_ranks_due_todos_and_puts_the_top_ones_in_free_blocks(app, home):
-    add(home, "Workshop", "0930", "1730")
+    add(home, "Workshop", "0940", "1720")  # half an hour and a buffer on each side
     todos = [
         "Later due:2027-03-11",
         "Plain due:2027-03-10",
@@ -56,8 +56,8 @@ async def test_it_ranks_due_todos_and_puts_the_top_ones_in_free_blocks(app, home
         ("Plain", "due today"),
     ]
     order = [(f"{step.start:%H:%M}", step.title) for step in briefing.order]
-    assert order == [("09:00", "Urgent"), ("09:30", "Workshop"), ("17:30", "Old")]
-    assert "09:00-09:30, 17:30-18:00" in briefing.text
+    assert order == [("09:00", "Urgent"), ("09:40", "Workshop"), ("17:30", "Plain")]  # it can still be on time
+    assert "09:00-09:40, 17:20-18:00" in briefing.text
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,7 @@
 """The scheduler: a pure function from work and free time to sittings.
 
 1. Take the work that is due within the planned days, highest priority first. Give each as much time as it can have
-   without making work that was taken before it late.
+   without making work that was taken before it late. Within a priority, work that can be finished comes first.
 2. Lay that out by deadline. Each goes whole into the first stretch that holds it, or else is split over the longest.
 3. Fill what is left with the other work, by deadline and then by priority.
 """
@@ -80,15 +80,17 @@ def _admit(wanted: list[Share], free: FreeTime) -> list[Sitting]:
     """Steps 1 and 2."""
     admitted: list[Share] = []
     refused: list[Share] = []
-    for work, minutes in sorted(wanted, key=lambda share: (-share[0].weight, not share[0].firm, share[0].due)):
-        amounts = _amounts(minutes, free.limits.least)
+    turns = [(work, minutes, in_part) for work, minutes in wanted for in_part in (False, True)]
+    turns.sort(key=lambda turn: (-turn[0].weight, turn[2], not turn[0].firm, turn[0].due))
+    for work, minutes, in_part in turns:
+        if in_part and (work, minutes) in admitted:
+            continue
+        amounts = _amounts(minutes, free.limits.least) if in_part else [minutes]
         smallest = amounts[0]
         if any(other.release <= work.release and work.due <= other.due and size <= smallest for other, size in refused):
             continue  # less work with more room did not fit
         if not _lay_out([*admitted, (work, smallest)], free):
             refused.append((work, smallest))
-        elif smallest == minutes or _lay_out([*admitted, (work, minutes)], free):
-            admitted.append((work, minutes))
         else:
             too_much = bisect_left(amounts, True, 1, key=lambda size: not _lay_out([*admitted, (work, size)], free))
             admitted.append((work, amounts[too_much - 1]))
