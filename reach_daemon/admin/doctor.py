@@ -13,7 +13,8 @@ from reach_daemon.admin import login_service
 from reach_daemon.config.loading import load_settings
 from reach_daemon.config.secrets import Secrets
 from reach_daemon.config.settings import ModelSettings, Settings
-from reach_daemon.errors import ReachError
+from reach_daemon.errors import ReachError, SettingsError
+from reach_daemon.gateway.webhook_signatures import signing_key
 from reach_daemon.models.client import ModelClient
 from reach_daemon.models.embeddings import CHOOSE, find_embedder
 from reach_daemon.models.ollama import SUGGESTED
@@ -152,6 +153,13 @@ def _scheduler(client: Client, settings: Settings) -> Iterator[Check]:
     for written in settings.jobs:
         if unknown := ", ".join(name for name in written.tools or () if name not in known):
             yield fault("scheduler", f"{written.name} names no such tool: {unknown}.", "`reach tools` lists them.")
+        if written.webhook and not settings.web.listen:
+            yield fault("scheduler", f"No webhook can start {written.name}.", "Turn the listener on, under [web].")
+        if written.webhook:
+            try:
+                signing_key(Secrets(), written.webhook)
+            except SettingsError as error:
+                yield fault("scheduler", f"{written.name} can check no signature.", str(error))
 
 
 def _notifications(client: Client, settings: Settings) -> Iterator[Check]:

@@ -14,9 +14,12 @@ NOT_SIGNED = "The address is unknown, or the signature is not valid or more than
 SHORTEST_KEY = 16
 
 
-async def signing_key(secrets: Secrets, reference: str) -> bytes:
-    """Return the key that a secret holds, or raise `SettingsError`. The library alone would skip what is not base64."""
-    secret = secrets.hide((await asyncio.to_thread(secrets.reveal, reference)).strip().removeprefix("whsec_"))
+def signing_key(secrets: Secrets, reference: str) -> bytes:
+    """Return the key that a secret holds, or raise `SettingsError`. It can block.
+
+    The library alone would skip what is not base64, and so take a pass phrase for a shorter key.
+    """
+    secret = secrets.hide(secrets.reveal(reference).strip().removeprefix("whsec_"))
     try:
         key = base64.b64decode(secret + "=" * (-len(secret) % 4), validate=True)
     except ValueError:
@@ -31,7 +34,8 @@ async def verify(secrets: Secrets, reference: str, headers: Mapping[str, str], b
     from standardwebhooks import Webhook, WebhookVerificationError
 
     try:
-        Webhook(await signing_key(secrets, reference)).verify(body, dict(headers), json_parse=False)
+        key = await asyncio.to_thread(signing_key, secrets, reference)
+        Webhook(key).verify(body, dict(headers), json_parse=False)
     except WebhookVerificationError:
         raise Unauthenticated(NOT_SIGNED) from None
     except SettingsError as error:  # the sender is still a stranger, so only the log has the cause

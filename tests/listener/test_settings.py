@@ -51,7 +51,9 @@ def test_unsafe_or_mistyped_settings_are_refused(home, keys, message):
 def test_the_listener_follows_the_settings_and_costs_nothing_while_off(home, capfd):
     home.env["PYTHONPROFILEIMPORTTIME"] = "1"
     assert home.client.status().web is None and ports(home) == []
-    assert not re.search(r"\| +(reach_daemon\.(listener|web)|jinja2|limits|segno)\b", capfd.readouterr().err)
+    assert not re.search(
+        r"\| +(reach_daemon\.(listener|web)|jinja2|limits|segno|standardwebhooks)\b", capfd.readouterr().err
+    )
     with pytest.raises(Unavailable, match="The listener is off"):
         home.client.pair()
 

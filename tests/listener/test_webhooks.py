@@ -63,6 +63,8 @@ def test_what_cannot_start_a_run_is_refused(hooks):
     attempts = [("full", {}, OTHER), ("briefing", {}, SECRET), ("unset", {}, SECRET), ("full", b"\xff", SECRET)]
     statuses = [http.post(f"/webhooks/{job}", **signed(body, secret)).status_code for job, body, secret in attempts]
     assert statuses == [401, 401, 503, 400]
+    checks = [each for each in hooks.home.json("doctor", status=1)["checks"] if each["name"] == "scheduler"]
+    assert [each["status"] for each in checks] == ["ok", "fault"] and "UNSET was not set" in str(checks)
     hooks.home.client.pause_job("full")
     statuses = [http.post("/webhooks/full", **signed({})).status_code for _ in range(MOST_WAITING + 1)]
     assert statuses == [200] * MOST_WAITING + [429]

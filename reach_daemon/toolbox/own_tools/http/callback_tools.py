@@ -1,5 +1,6 @@
 """Makes an HTTP tool that completes by callback, from one plain tool for its request and another for its status."""
 
+import asyncio
 import json
 from collections.abc import Callable, Mapping
 from dataclasses import replace
@@ -52,7 +53,8 @@ def define(settings: HttpSettings, callback: CallbackSettings, context: LoadCont
     async def call(arguments: Arguments) -> ToolOutput:
         if not (address := ADDRESS.get(None)):
             raise ReachError(f"{settings.name} completes by callback, so it must be called by itself.")
-        await webhook_signatures.signing_key(context.secrets, callback.secret)  # or no answer could be accepted
+        # With a key that cannot be used, no answer would be accepted.
+        await asyncio.to_thread(webhook_signatures.signing_key, context.secrets, callback.secret)
         return await request.call(with_address(arguments, *address))
 
     return replace(
