@@ -7,9 +7,8 @@ from dataclasses import dataclass, replace
 from datetime import date, datetime
 
 from reach_connectors.calendars.editing import block_edits, event_edits
-from reach_connectors.calendars.ical.block_marks import BlockMark
 from reach_connectors.calendars.ical.datetimes import epoch_seconds
-from reach_connectors.calendars.model import Occurrence, Participant, Revision, Scope
+from reach_connectors.calendars.model import BlockMark, Occurrence, Participant, Revision, Scope
 from reach_connectors.calendars.snapshot import CalendarSnapshot
 from reach_connectors.calendars.storage import BusyTimes, Scheduling
 from reach_connectors.errors import ConnectorError

@@ -8,7 +8,7 @@ from itertools import pairwise
 
 import pytest
 
-from reach_connectors.calendars.ical.block_marks import BlockMark
+from reach_connectors.calendars.model import BlockMark
 from reach_daemon.config.settings import PlanningSettings
 from reach_daemon.toolbox.planning.arrangement import Request, arrange
 from reach_daemon.toolbox.planning.todo_blocks import TodoBlock

@@ -1,10 +1,9 @@
 """The data types for an occurrence of an event and for a requested change to one."""
 
+import uuid
 from dataclasses import dataclass
 from datetime import date, datetime
 from typing import Literal
-
-from reach_connectors.calendars.ical.block_marks import BlockMark
 
 Scope = Literal["this", "following", "all"]
 Answer = Literal["needs-action", "accepted", "tentative", "declined"]
@@ -28,6 +27,25 @@ class Participant:
     @property
     def label(self) -> str:
         return self.name or self.address
+
+
+@dataclass(frozen=True, slots=True)
+class BlockMark:
+    """What Reach knows of a block of time that it has planned for a todo."""
+
+    todo: str
+    """The todo's id."""
+    cycle: int = 0
+    """For a todo that repeats, and may keep its id, the ordinal of the day on which this occurrence is due."""
+    start: int = 0
+    """Where Reach put the block, in seconds since the epoch. It is 0 for a block that the person pinned."""
+    minutes: int = 0
+
+    def __str__(self) -> str:
+        return f"reach-block-{self.todo}-{self.cycle}-{self.start}-{self.minutes}"
+
+    def new_uid(self) -> str:
+        return f"{self}-{uuid.uuid4().hex[:16]}"
 
 
 @dataclass(frozen=True)

@@ -8,12 +8,13 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from zoneinfo import ZoneInfo
 
-from reach_connectors.calendars.ical.block_marks import BlockMark, read_mark
+from reach_connectors.calendars.ical.block_marks import read_mark
 from reach_connectors.calendars.ical.components import Component, ContentLine
 from reach_connectors.calendars.ical.datetimes import DAY, Moment, epoch_seconds
 from reach_connectors.calendars.ical.meeting_links import join_link
 from reach_connectors.calendars.ical.participants import Attendance, read_attendance
 from reach_connectors.calendars.ical_document import ICalDocument
+from reach_connectors.calendars.model import BlockMark
 from reach_connectors.calendars.recurrence.series import PARSE_ERRORS, Series, describe_parse_error
 from reach_connectors.calendars.recurrence.time_properties import read_moment, start_property
 from reach_connectors.calendars.recurrence.timezones import ZoneResolver

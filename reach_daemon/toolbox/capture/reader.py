@@ -108,7 +108,8 @@ class _Draft:
         if not when and kind != "todo":
             raise AmbiguousPhraseError(f'When is "{title}"?')
         timing = {"event": self._event, "todo": self._todo, "reminder": self._reminder}[kind](when, title, marks)
-        reading = Reading(sentence="", kind=kind, title=title, location=location, **{"when": when} | timing)
+        timing.setdefault("when", when)
+        reading = Reading(sentence="", kind=kind, title=title, location=location, **timing)
         return reading.model_copy(update={"sentence": _sentence(reading)})
 
     def rewordings(self, error: PhraseError) -> Iterator[str]:

@@ -2,8 +2,7 @@
 
 from datetime import datetime
 
-from reach_connectors.calendars.ical.block_marks import BlockMark
-from reach_connectors.calendars.model import Occurrence
+from reach_connectors.calendars.model import BlockMark, Occurrence
 from reach_connectors.todos.model import Todo
 from reach_daemon.sources.availability import to_event
 from reach_daemon.sources.calendars import CalendarChange, Calendars

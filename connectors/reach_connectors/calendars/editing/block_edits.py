@@ -4,8 +4,8 @@ from datetime import datetime
 
 from reach_connectors.calendars.editing.drafts import ItemDraft
 from reach_connectors.calendars.editing.event_edits import explain_edit_errors
-from reach_connectors.calendars.ical.block_marks import PROPERTY, BlockMark
-from reach_connectors.calendars.model import Occurrence
+from reach_connectors.calendars.ical.block_marks import PROPERTY
+from reach_connectors.calendars.model import BlockMark, Occurrence
 from reach_connectors.calendars.snapshot import CalendarSnapshot
 from reach_connectors.errors import Stale
 from reach_connectors.patches import Patch

@@ -5,30 +5,12 @@ in X-REACH-BLOCK. If a client drops that property, the block is still known, and
 """
 
 import re
-import uuid
-from dataclasses import dataclass
 
 from reach_connectors.calendars.ical.components import Component
+from reach_connectors.calendars.model import BlockMark
 
 PROPERTY = "X-REACH-BLOCK"
 _MARK = re.compile(r"reach-block-([0-9a-z]+)-(\d{1,9})-(\d{1,12})-(\d{1,6})\b", re.ASCII)
-
-
-@dataclass(frozen=True, slots=True)
-class BlockMark:
-    todo: str
-    """The todo's id."""
-    cycle: int = 0
-    """For a todo that repeats, and may keep its id, the ordinal of the day on which this occurrence is due."""
-    start: int = 0
-    """Where Reach put the block, in seconds since the epoch. It is 0 for a block that the person pinned."""
-    minutes: int = 0
-
-    def __str__(self) -> str:
-        return f"reach-block-{self.todo}-{self.cycle}-{self.start}-{self.minutes}"
-
-    def new_uid(self) -> str:
-        return f"{self}-{uuid.uuid4().hex[:16]}"
 
 
 def read_mark(component: Component) -> BlockMark | None:
