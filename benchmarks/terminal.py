@@ -107,7 +107,7 @@ def todo_script(rounds, count):
     yield from [("Filtering", "1", f"· {narrowed:,} of"), ("Filtering", BACKSPACE, f"· {errands:,} of")] * rounds
     yield None, "\r", "tick"
     yield from (("Marking", "v", f"{number + 1} marked") for number in range(rounds))
-    yield None, "A", "rename"
+    yield None, "A", "todo.txt:"
     for number in range(rounds):
         yield "Ticking, until the preview", " ", "Approve this change?"
         yield "Approving, until the list is new", "a", f"· {errands - number - 1:,} of"
