@@ -16,7 +16,7 @@ from reach_daemon.embedded import open_embedded
 from reach_daemon.gateway.tools.definition import Arguments, Caller, ReadTool, ToolOutput
 from reach_daemon.paths import Home
 from reach_daemon.sdk import Client, launch
-from reach_daemon.store.database import open_database
+from reach_daemon.store.database import Database, open_database
 from reach_daemon.wire.traits import Traits
 
 TARGET_MS = 1.2
@@ -45,6 +45,7 @@ def tide(harbour: str) -> dict:
     """High water for a harbour."""
     return {"harbour": harbour, "high": "14:05", "metres": 4.2}
 '''
+ROW = ("INSERT INTO rows (text) VALUES (?)", ["x" * 300])
 GIVEN = {"harbour": "Whitby"}
 
 
@@ -54,6 +55,11 @@ class Harbour(Arguments):
 
 async def tide(arguments: Harbour) -> ToolOutput:
     return ToolOutput("High water is at 14:05.", {"harbour": arguments.harbour, "high": "14:05", "metres": 4.2})
+
+
+async def insert_directly(database: Database) -> None:
+    if not database.try_write(*ROW):
+        await database.execute(*ROW)
 
 
 def report(label: str, times: list[float]) -> None:
@@ -85,11 +91,12 @@ async def in_process(home: Home, calls: int) -> None:
         assert (await app.gateway.call("governed", {"harbour": "X-Override-Id: 1"}, agent)).error.code == "not_allowed"
         works = {
             "bare call": lambda: tide(arguments),
-            "bare insert": lambda: bare.execute("INSERT INTO rows (text) VALUES (?)", ["x" * 300]),
+            "bare insert": lambda: bare.execute(*ROW),
+            "bare insert in the calling thread": lambda: insert_directly(bare),
             f"gateway (target: p99 {TARGET_MS} ms)": lambda: app.gateway.call("plain", GIVEN, Caller()),
             f"with profile, rate, {len(PATTERNS)} patterns": lambda: app.gateway.call("governed", GIVEN, agent),
         }
-        _, insert, _, governed = await timed(calls, works)
+        _, insert, _, _, governed = await timed(calls, works)
         show(f"that to a bare insert (target: {TARGET_RATIO})", f"{governed / insert:.2f} times, by the medians")
         await timed(calls, {"a Python tool, in its own process": lambda: app.gateway.call("tide", GIVEN, Caller())})
 

@@ -152,7 +152,7 @@ class Gateway:
         request_id, stages, tool = caller.request_id or f"call-{new_id()}", StageTimer(), None
         refused = None
         try:
-            caller = self._admitted(replace(caller, request_id=request_id))
+            caller = self._admitted(caller, request_id)
             tool = self._resolver.resolve(name, caller)
             parsed = await self._admission.parse(tool, arguments, caller)
             await self._admission.count(tool, caller, stages)
@@ -272,15 +272,15 @@ class Gateway:
         maker = Caller.restored(stored)
         return (maker.credential, maker.scope) == (caller.credential, self._permissions.admit(caller).scope)
 
-    def _admitted(self, caller: Caller) -> Caller:
-        """Check a caller's identity, and add the private data that it may have seen.
+    def _admitted(self, caller: Caller, request_id: str) -> Caller:
+        """Check a caller's identity, and add its request id and the private data that it may have seen.
 
         Reach cannot look into the context of an outside agent, so it goes by the results that the agent was given.
         """
-        caller = self._permissions.admit(caller)
+        seen = caller.seen
         if caller.profile and not caller.run:
-            return replace(caller, seen=caller.seen | self._callers.exposed_to(caller.principal or caller.profile))
-        return caller
+            seen |= self._callers.exposed_to(caller.principal or caller.profile)
+        return self._permissions.admit(replace(caller, request_id=request_id, seen=seen))
 
     async def _expose(self, name: str, caller: Caller) -> None:
         if caller.profile and not caller.run and self.is_private(name):

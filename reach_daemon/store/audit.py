@@ -21,6 +21,7 @@ from reach_daemon.wire.calls import AuditEntry, Verdict
 LONGEST_DETAIL = 20_000
 LONGEST_NAME = 200
 PAGE = 2000
+INSERT = "INSERT INTO audit_entries VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
 HEAD_LOST = ("audit", "head_missing")
 
 
@@ -84,7 +85,9 @@ class AuditLog:
 
     async def record(self, entry: AuditRecord, along: Callable[[], Awaitable[None]] | None = None) -> None:
         """Add a row. What `along` stores is committed durably with it. Never call this inside a transaction."""
-        await asyncio.shield(self._append(entry, along))  # a row that lands must also move the head
+        detail = self._detail(entry.detail)
+        if along or self._lock.locked() or not self._append_at_once(entry, detail):
+            await asyncio.shield(self._append(entry, detail, along))  # a row that lands must also move the head
 
     async def entries(self, request_id: str | None = None, limit: int = 200) -> list[AuditEntry]:
         """Return the newest audit entries, oldest first, of one request or of all."""
@@ -143,21 +146,32 @@ class AuditLog:
             (self._clock.future(), self._clock.confirmed().timestamp() - days * 86400),
         )
 
-    async def _append(self, entry: AuditRecord, along: Callable[[], Awaitable[None]] | None) -> None:
-        names = [self._name(text) for text in (entry.request_id, entry.who, entry.what, entry.outcome)]
-        detail = self._detail(entry.detail)
+    def _append_at_once(self, entry: AuditRecord, detail: str) -> bool:
+        head, row = self._next_row(entry, detail)
+        if written := self._database.try_write(INSERT, row):
+            self._appended(entry, head)
+        return written
+
+    async def _append(self, entry: AuditRecord, detail: str, along: Callable[[], Awaitable[None]] | None) -> None:
         async with self._lock:
-            milliseconds = round(entry.seconds * 1000.0, 3)
-            row = [self._head.id + 1, self._clock.now().timestamp(), *names, milliseconds, entry.proposal_id]
-            head = ChainHead(self._head.id + 1, _chain_hash(self._head, row))
-            insert = ("INSERT INTO audit_entries VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", [*row, head.hash, detail])
+            head, row = self._next_row(entry, detail)
             if along is None:
-                await self._database.execute(*insert)
+                await self._database.execute(INSERT, row)
             else:
                 async with self._database.transaction(durable=True):
                     await along()
-                    await self._database.execute(*insert)
-            self._advance(head)
+                    await self._database.execute(INSERT, row)
+            self._appended(entry, head)
+
+    def _next_row(self, entry: AuditRecord, detail: str) -> tuple[ChainHead, list[Any]]:
+        names = [self._name(text) for text in (entry.request_id, entry.who, entry.what, entry.outcome)]
+        milliseconds = round(entry.seconds * 1000.0, 3)
+        row = [self._head.id + 1, self._clock.now().timestamp(), *names, milliseconds, entry.proposal_id]
+        head = ChainHead(self._head.id + 1, _chain_hash(self._head, row))
+        return head, [*row, head.hash, detail]
+
+    def _appended(self, entry: AuditRecord, head: ChainHead) -> None:
+        self._advance(head)
         for listener in self.listeners:
             listener(entry)
 

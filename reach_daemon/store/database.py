@@ -27,6 +27,11 @@ from reach_daemon.store.schema import (
 log = logging.getLogger(__name__)
 
 Parameters = Sequence[Any] | Mapping[str, Any]
+PRAGMAS = (
+    "PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON;"
+    " PRAGMA fullfsync = ON;"  # on macOS a plain fsync leaves the data in the drive's cache
+)
+MOST_DIRECT_WRITES = 100
 
 
 def new_id() -> str:
@@ -37,8 +42,12 @@ def new_id() -> str:
 class Database:
     """An async SQLite connection that tasks share. A statement outside `transaction` commits by itself."""
 
-    def __init__(self, connection: aiosqlite.Connection, *, created: bool = False) -> None:
+    def __init__(self, connection: aiosqlite.Connection, path: Path, *, created: bool = False) -> None:
         self._connection = connection
+        self._path = path
+        self._direct: sqlite3.Connection | None = None
+        self._direct_writes = 0
+        self._closed = False
         self.created = created
         """Whether the file was made, or made again, when it was opened."""
         self._lock = asyncio.Lock()
@@ -56,6 +65,29 @@ class Database:
 
     async def execute(self, sql: str, parameters: Parameters = ()) -> None:
         await self.fetch(sql, parameters)
+
+    def try_write(self, sql: str, parameters: Parameters) -> bool:
+        """Commit one small write in this thread, as safely as `execute` does, and return whether that was done.
+
+        Handing a statement to the connection's thread costs more than the write. This never waits for a lock or runs a
+        checkpoint: it declines when the database is in use, on any error, and now and then so that the log is
+        checkpointed. The caller must then use `execute`.
+        """
+        self._direct_writes = (self._direct_writes + 1) % MOST_DIRECT_WRITES
+        if self._closed or self._lock.locked() or not self._direct_writes:
+            return False
+        try:
+            self._direct = self._direct or _direct_connection(self._path)
+            self._direct.execute(sql, parameters)
+        except sqlite3.Error:
+            return False
+        return True
+
+    def close_direct(self) -> None:
+        """Close the connection of `try_write`, which declines from now on."""
+        self._closed = True
+        if self._direct:
+            self._direct.close()
 
     async def execute_many(self, sql: str, rows: Iterable[Parameters]) -> None:
         async with self.transaction():
@@ -112,17 +144,25 @@ async def open_database(path: Path, schema: Schema) -> AsyncIterator[Database]:
     async with aiosqlite.connect(path, isolation_level=None) as connection:
         connection.row_factory = sqlite3.Row
         try:
-            await connection.executescript(
-                "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON;"
-                " PRAGMA fullfsync = ON;"  # on macOS a plain fsync leaves the data in the drive's cache
-            )
+            await connection.executescript(f"PRAGMA journal_mode = WAL; {PRAGMAS}")
             for number, script in migrations(schema).items():
                 if number > version:
                     sql = script.read_text(encoding="utf-8")
                     await connection.executescript(f"BEGIN; {sql}; PRAGMA user_version = {number}; COMMIT;")
         except sqlite3.DatabaseError as error:
             raise ReachError(f"{path} cannot be opened: {error}.") from error
-        yield Database(connection, created=version == 0)
+        database = Database(connection, path, created=version == 0)
+        try:
+            yield database
+        finally:
+            database.close_direct()
+
+
+def _direct_connection(path: Path) -> sqlite3.Connection:
+    """Open a second connection, which neither makes the file, nor waits for a lock, nor runs a checkpoint."""
+    direct = sqlite3.connect(f"{path.absolute().as_uri()}?mode=rw", timeout=0, isolation_level=None, uri=True)
+    direct.executescript(f"{PRAGMAS} PRAGMA wal_autocheckpoint = 0;")
+    return direct
 
 
 def _prepare_records(path: Path) -> int:
