@@ -1,4 +1,4 @@
-"""With REACH_TEST_POSTGRES holding a server's address, the tests of a database run on PostgreSQL too."""
+"""The contract of SQL tools. It also runs on the servers that REACH_TEST_POSTGRES and REACH_TEST_MYSQL name."""
 
 import os
 import sqlite3
@@ -8,24 +8,31 @@ from contextlib import closing
 import psycopg
 import pytest
 
+from tests.support.mysql import MYSQL, Database
+
 POSTGRES = os.environ.get("REACH_TEST_POSTGRES")
 COUNTING = "WITH RECURSIVE up(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM up) "
 NUMBER = {"type": "integer"}
 
 
-@pytest.fixture(params=["sqlite", *["postgres"] * bool(POSTGRES)])
+@pytest.fixture(params=["sqlite", *["postgres"] * bool(POSTGRES), *["mysql"] * bool(MYSQL)])
 def database(request, home, monkeypatch):
     """A connection of the test's own. Tools reach the same database as env:DATABASE."""
     if request.param == "sqlite":
         place = home.folder / "my stock?.db"
         connection = sqlite3.connect(place, isolation_level=None)
+    elif request.param == "mysql":
+        connection = Database()
+        place = connection.address
     else:
         schema = f"test_{uuid.uuid4().hex}"
         place = f"{POSTGRES}?options=-csearch_path%3D{schema}"
         connection = psycopg.connect(place, autocommit=True)
         connection.execute(f"CREATE SCHEMA {schema}")
     monkeypatch.setenv("DATABASE", str(place))
-    connection.execute("CREATE TABLE items (name TEXT PRIMARY KEY, count INTEGER CHECK (count >= 0), price NUMERIC)")
+    connection.execute(
+        "CREATE TABLE items (name VARCHAR(20) PRIMARY KEY, count INTEGER CHECK (count >= 0), price NUMERIC(5, 2))"
+    )
     connection.execute("INSERT INTO items VALUES ('mug', 5, 9.5), ('tea', 2, NULL)")
     with closing(connection):
         yield connection
@@ -33,6 +40,17 @@ def database(request, home, monkeypatch):
 
 def counts(database):
     return [count for (count,) in database.execute("SELECT count FROM items ORDER BY name")]
+
+
+def endless(database):
+    """The start of a query with endless rows in `up`. MySQL ends a recursion before it gives a row, so there they are
+    a product of 500 ** 5 rows."""
+    if not isinstance(database, Database):
+        return COUNTING
+    return (
+        "WITH RECURSIVE few(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM few WHERE n < 500), "
+        "up AS (SELECT a.n + b.n + c.n + d.n + e.n - 4 AS n FROM few a, few b, few c, few d, few e) "
+    )
 
 
 async def declare(bench, query, **keys):
@@ -50,13 +68,13 @@ async def test_an_argument_is_bound_and_a_colon_in_a_string_is_not(bench, databa
 
 
 async def test_rows_that_never_end_stop_at_the_cap(bench, database):
-    await declare(bench, COUNTING + "SELECT n FROM up", rows=3)
+    await declare(bench, endless(database) + "SELECT n FROM up", rows=3)
     found = await bench.call("q")
     assert (found.data, found.truncated) == ({"rows": [{"n": 1}, {"n": 2}, {"n": 3}]}, True)
 
 
 async def test_a_query_that_never_ends_is_stopped(bench, database):
-    await declare(bench, COUNTING + "SELECT count(*) FROM up", timeout=1)
+    await declare(bench, endless(database) + "SELECT count(*) FROM up", timeout=1)
     assert (await bench.call("q")).error.code == "timeout"
 
 
@@ -85,13 +103,14 @@ async def test_a_write_is_one_transaction_after_approval(bench, database):
 
 
 async def test_a_write_and_its_undo_change_the_stated_number_of_rows_or_none(bench, database):
+    returning = "" if isinstance(database, Database) else "RETURNING name"  # which MySQL's UPDATE lacks
     query, undo = (
-        f"UPDATE items SET count = :{a} WHERE count = :{b} RETURNING name" for a, b in (("new", "old"), ("old", "new"))
+        f"UPDATE items SET count = :{a} WHERE count = :{b} {returning}" for a, b in (("new", "old"), ("old", "new"))
     )
     await declare(bench, query, undo=undo, level="sensitive", changes=1, parameters={"new": NUMBER, "old": NUMBER})
     assert "0 rows, not 1" in (await bench.approved("q", old=4, new=1)).note
     first, second = await bench.approved("q", old=5, new=3), await bench.approved("q", old=2, new=3)
-    assert first.result == {"changed": 1, "rows": [{"name": "mug"}]}
+    assert first.result == {"changed": 1} | ({"rows": [{"name": "mug"}]} if returning else {})
     assert "2 rows, not 1" in (await bench.inbox.undo(second.id)).note and counts(database) == [3, 3]
     database.execute("UPDATE items SET count = 9 WHERE name = 'tea'")
     assert ((await bench.inbox.undo(first.id)).status, counts(database)) == ("undone", [5, 9])
@@ -103,7 +122,11 @@ async def test_a_write_and_its_undo_change_the_stated_number_of_rows_or_none(ben
         ("SELECT :missing", {}, ":missing, which is not among"),
         ("DELETE FROM items", {}, 'set level = "write"'),
         ("SELECT 1", {"database": "postgresql://me:word@localhost/shop"}, "holds no secrets"),
-        ("SELECT 1", {"database": "mysql://localhost/shop"}, "starts with postgresql://"),
+        ("SELECT 1", {"database": "oracle://localhost/shop"}, "starts with postgresql://"),
+        ("SELECT 1", {"database": "mysql://me:word@localhost/shop"}, "holds no secrets"),
+        ("SELECT 1", {"database": "mysql://localhost/shop?sslmode=require"}, "takes only unix_socket, ssl_ca"),
+        ("SELECT 1", {"database": "mariadb://localhost:port/shop"}, "mysql://USER:PASSWORD@HOST:PORT/NAME"),
+        ("SELECT 1", {"database": "mysql://localhost/shop?ssl_ca=gone.pem"}, "cannot be read: No such file"),
     ],
 )
 async def test_a_wrong_declaration_says_what_is_wrong(bench, query, keys, told):

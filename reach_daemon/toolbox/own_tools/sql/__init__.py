@@ -1,1 +1,1 @@
-"""The person's own SQL tools, on SQLite or PostgreSQL."""
+"""The person's own SQL tools, on SQLite, PostgreSQL, MySQL or MariaDB."""

@@ -24,6 +24,7 @@ from reach_daemon.toolbox.own_tools.definition import (
     fingerprint,
 )
 from reach_daemon.toolbox.own_tools.sql import transactions
+from reach_daemon.toolbox.own_tools.sql.statements import ONLY_READS, Execute, parameter_names
 from reach_daemon.wire.traits import USAGE_TRAITS
 
 PASSWORD = re.compile(r"://[^/:]*:(.*)@|[?&]password=([^&]*)")
@@ -66,13 +67,11 @@ class _Query:
 
     def _check(self) -> None:
         settings = self._settings
-        used = {
-            name for each in (*settings.query, *(settings.undo or ())) for name in transactions.parameter_names(each)
-        }
+        used = {name for each in (*settings.query, *(settings.undo or ())) for name in parameter_names(each)}
         if unknown := used - set(settings.parameters["properties"]):
             raise SettingsError(f"The query uses :{min(unknown)}, which is not among its parameters.")
         if self._reads and (len(settings.query) > 1 or re.match(r"(?i)\s*(insert|update|delete)\b", settings.query[0])):
-            raise SettingsError(transactions.ONLY_READS)
+            raise SettingsError(ONLY_READS)
         if PASSWORD.search(settings.database):
             raise SettingsError('This file holds no secrets: write database as "env:NAME", and put the address there.')
         if not is_reference(settings.database):
@@ -81,13 +80,13 @@ class _Query:
     async def _preview(self, arguments: Arguments) -> Preview:
         return Preview("", after="\n".join(each.strip() for each in self._settings.query))
 
-    def _transaction(self, *, reads: bool) -> AbstractContextManager[transactions.Execute]:
+    def _transaction(self, *, reads: bool) -> AbstractContextManager[Execute]:
         place, seconds = self._settings.database, timeout_of(self._traits) * SHARE_OF_TIMEOUT
         if is_reference(place):
             place = self._context.secrets.reveal(place)
             for password in PASSWORD.findall(place):  # the driver may quote a part of the address
                 self._context.secrets.hide("".join(password))
-        return transactions.transaction(place, self._context.folder, seconds, reads=reads)
+        return transactions.transaction(place, self._context.folder, seconds, self._traits.rows, reads=reads)
 
     def _run(self, statements: list[str], arguments: Arguments) -> ToolOutput:
         values = dict.fromkeys(self._settings.parameters["properties"]) | arguments.model_dump()

@@ -1,11 +1,9 @@
-"""One transaction on the person's SQLite or PostgreSQL database, with `:name` for a parameter in both."""
+"""One transaction on the person's database, of whichever kind, with `:name` for a parameter."""
 
-import json
 import logging
-import re
 import sqlite3
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import AbstractContextManager, ExitStack, closing, contextmanager
 from decimal import Decimal
 from importlib.util import find_spec
@@ -15,35 +13,42 @@ from typing import Any
 from reach_connectors.errors import Uncertain, Unreachable
 from reach_daemon.errors import InvalidArguments, ReachError, SettingsError, TimedOut
 from reach_daemon.toolbox.own_tools.definition import LARGEST_REPLY
+from reach_daemon.toolbox.own_tools.sql.statements import (
+    CONNECTION_LOST,
+    LOCKED,
+    NO_CONNECTION,
+    ONLY_READS,
+    PARTS,
+    TOO_SLOW,
+    Execute,
+    scalars,
+)
 
 log = logging.getLogger(__name__)
 
-Execute = Callable[[str, dict[str, Any]], Any]
-"""Runs a statement, and gives its cursor."""
 
-ONLY_READS = 'A read is one statement that changes nothing. For a write, set level = "write" or "sensitive".'
-TOO_SLOW = "The query took too long, and was stopped."
-PARTS = re.compile(
-    r"""'[^']*'|"[^"]*"|--[^\n]*|/\*.*?\*/|(\$\w*\$).*?\1|::\w+|:(?P<name>[^\W\d]\w*)""", re.DOTALL
-)  # a colon in a string, a comment or a cast is no parameter
-
-
-def parameter_names(statement: str) -> list[str]:
-    """Return the `:name` parameters of an SQL statement."""
-    return [found["name"] for found in PARTS.finditer(statement) if found["name"]]
-
-
-def transaction(place: str, folder: Path, seconds: float, *, reads: bool) -> AbstractContextManager[Execute]:
+def transaction(
+    place: str, folder: Path, seconds: float, most_rows: int, *, reads: bool
+) -> AbstractContextManager[Execute]:
     """Return a context manager for one transaction, which gives a function that runs statements.
 
-    It connects when it is entered, and commits unless the block raises. It blocks the thread.
+    It connects when it is entered, and commits unless the block raises. It blocks the thread. A read may be
+    cut off one row after `most_rows`.
     """
     if place.startswith(("postgresql://", "postgres://")):
         if not find_spec("psycopg"):
             raise SettingsError("PostgreSQL needs an extra: pip install 'reach-assistant[postgres]'.")
         return _postgres(place, seconds, reads)
+    if place.startswith(("mysql://", "mariadb://")):
+        if not find_spec("pymysql"):
+            raise SettingsError("MySQL and MariaDB need an extra: pip install 'reach-assistant[mysql]'.")
+        from reach_daemon.toolbox.own_tools.sql import mysql
+
+        return mysql.transaction(mysql.connection_options(place, folder), seconds, most_rows, reads=reads)
     if "://" in place:
-        raise SettingsError("database is the path of an SQLite file, or an address that starts with postgresql://.")
+        raise SettingsError(
+            "database is the path of an SQLite file, or an address that starts with postgresql:// or mysql://."
+        )
     return _sqlite(folder / Path(place).expanduser(), seconds, reads)
 
 
@@ -72,7 +77,7 @@ def _sqlite(path: Path, seconds: float, reads: bool) -> Iterator[Execute]:
             connection.set_authorizer(
                 lambda action, *_: sqlite3.SQLITE_DENY if action == sqlite3.SQLITE_TRANSACTION else sqlite3.SQLITE_OK
             )
-            yield lambda statement, values: connection.execute(statement, _scalars(values))
+            yield lambda statement, values: connection.execute(statement, scalars(values))
             connection.set_authorizer(None)
             connection.commit()
     except OverflowError:
@@ -80,7 +85,7 @@ def _sqlite(path: Path, seconds: float, reads: bool) -> Iterator[Execute]:
     except sqlite3.Error as error:
         code = getattr(error, "sqlite_errorcode", 0) & 0xFF
         if code == sqlite3.SQLITE_BUSY:
-            raise Unreachable("The database is locked by another program") from None
+            raise Unreachable(LOCKED) from None
         if code == sqlite3.SQLITE_INTERRUPT:
             raise TimedOut(TOO_SLOW) from None
         only_reads = reads and code == sqlite3.SQLITE_READONLY
@@ -97,7 +102,7 @@ def _postgres(address: str, seconds: float, reads: bool) -> Iterator[Execute]:
         marked = PARTS.sub(
             lambda part: f"%({part['name']})s" if part["name"] else part[0], statement.replace("%", "%%")
         )
-        bound = _scalars(values) | {name: value for name, value in values.items() if isinstance(value, list)}
+        bound = scalars(values) | {name: value for name, value in values.items() if isinstance(value, list)}
         if reads:  # on the server, so that rows past the cap are never fetched
             return cursors.enter_context(connection.cursor("reach")).execute(marked, bound)
         return connection.execute(marked, bound, prepare=True)  # which takes one statement, and no COMMIT after it
@@ -107,7 +112,7 @@ def _postgres(address: str, seconds: float, reads: bool) -> Iterator[Execute]:
         connection = psycopg.connect(address, connect_timeout=max(2, int(min(10, seconds / 2))))
     except psycopg.Error as error:
         log.warning("PostgreSQL cannot be reached: %s", error)
-        raise Unreachable("The database cannot be reached, or refused the login. reach.log has its words") from None
+        raise Unreachable(NO_CONNECTION) from None
     try:
         with closing(connection), ExitStack() as cursors:
             connection.read_only = reads
@@ -120,9 +125,5 @@ def _postgres(address: str, seconds: float, reads: bool) -> Iterator[Execute]:
         raise ReachError(ONLY_READS) from None
     except psycopg.Error as error:
         if isinstance(error, psycopg.OperationalError) and (error.sqlstate or "08").startswith(("08", "57")):
-            raise (Uncertain if committing else Unreachable)("The connection to the database was lost") from None
+            raise (Uncertain if committing else Unreachable)(CONNECTION_LOST) from None
         raise ReachError(f"The database refused: {error.diag.message_primary or error}.") from None
-
-
-def _scalars(values: dict[str, Any]) -> dict[str, Any]:
-    return {name: json.dumps(value) if isinstance(value, dict | list) else value for name, value in values.items()}
