@@ -1,4 +1,4 @@
-"""Read a ticket and its sender's history, and propose its assignment, all in one call of a composite tool."""
+"""Read a ticket and its history, rate it by a decision table and propose its assignment, as one composite tool."""
 
 from collections.abc import Callable
 from pathlib import Path

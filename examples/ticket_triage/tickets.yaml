@@ -31,4 +31,5 @@ components:
       required: [team]
       properties:
         team: {type: string, enum: [billing, shipping, support]}
+        priority: {type: string, enum: [low, normal, high]}
         reason: {type: string, description: Why this team.}

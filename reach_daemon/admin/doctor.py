@@ -10,6 +10,7 @@ from functools import partial
 from typing import Any
 
 from reach_daemon.admin import login_service
+from reach_daemon.admin.environment_checks import daemon_environment, environment_checks
 from reach_daemon.config.loading import load_settings
 from reach_daemon.config.secrets import Secrets
 from reach_daemon.config.settings import ModelSettings, Settings
@@ -46,7 +47,7 @@ def run_checks(client: Client) -> Iterator[Check]:
     """
     home = client.home
     try:
-        settings = load_settings(home.settings)
+        settings = load_settings(home.settings, daemon_environment(client))
     except ReachError as error:
         yield fault("settings", str(error), "Edit the file, or write a new one with `reach init`.")
         yield from guarded("database", lambda: _database(home))
@@ -57,6 +58,7 @@ def run_checks(client: Client) -> Iterator[Check]:
         if any(one.status == "fault" for one in found):
             break
     else:
+        yield from guarded("env", lambda: environment_checks(client))
         yield from guarded("audit", lambda: _audit(client))
         yield from guarded("sources", lambda: _sources(client, settings))
         yield from guarded("tools", lambda: _tools(client))

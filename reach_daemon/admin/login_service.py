@@ -8,7 +8,7 @@ import sys
 from dataclasses import dataclass
 from pathlib import Path
 
-from reach_daemon.config.loading import load_settings
+from reach_daemon.config.loading import load_settings, variables_in
 from reach_daemon.errors import NotAllowed
 from reach_daemon.paths import Home
 from reach_daemon.sdk import launch
@@ -17,6 +17,7 @@ from reach_daemon.wire.admin import Service
 UNIT, LABEL = "reach.service", "local.reach.daemon"
 MARK = "Written by `reach service install`"
 COMMAND_SECONDS = 120
+SERVICE_VARIABLES = "Set them with `systemctl --user edit reach`, or with `launchctl setenv` on macOS."
 NO_SHELL = (
     "The settings name a secret as env:NAME, and a service does not see your shell's variables. "
     "Use keyring:NAME or cmd:COMMAND instead."
@@ -45,6 +46,8 @@ def install(home: Home, definition: ServiceDefinition, *, start: bool = True) ->
     If the service manager refuses, the file stays and the result's notes say why.
     """
     notes = [NO_SHELL] if "'env:" in repr(load_settings(home.settings)) else []
+    if names := ", ".join(sorted({use.variable for use in variables_in(home) if use.value})):
+        notes.append(f"The settings use {names} from your shell, which a service may not have. {SERVICE_VARIABLES}")
     _refuse_foreign(definition.path)
     definition.path.parent.mkdir(parents=True, exist_ok=True)
     definition.path.write_bytes(definition.content)

@@ -1,5 +1,6 @@
 """Routes for the daemon as a whole: its status, a sync, and the stream of updates."""
 
+import asyncio
 import os
 from collections.abc import AsyncIterator
 from dataclasses import dataclass
@@ -11,6 +12,7 @@ from starlette.requests import Request
 from reach_daemon.api.http import ApiRoute, route
 from reach_daemon.api.principals import Right
 from reach_daemon.clock import Clock
+from reach_daemon.config.loading import variables_in
 from reach_daemon.config.settings import Settings
 from reach_daemon.errors import InvalidArguments
 from reach_daemon.models.client import ModelClient
@@ -18,6 +20,7 @@ from reach_daemon.paths import Home
 from reach_daemon.sources.combined import Sources
 from reach_daemon.store.proposals import ProposalStore
 from reach_daemon.store.update_feed import UpdateFeed
+from reach_daemon.wire.admin import Environment
 from reach_daemon.wire.runs import Status, Synced, WebStatus
 
 
@@ -62,6 +65,9 @@ def routes(state: StatusReporter) -> list[ApiRoute]:
     async def sync(_: Request) -> Synced:
         return Synced(problems=await state.sources.sync())
 
+    async def environment(_: Request) -> Environment:
+        return Environment(uses=await asyncio.to_thread(variables_in, state.home))
+
     async def events(request: Request) -> EventSourceResponse:
         last = request.headers.get("Last-Event-ID")
         if last is not None and not last.isdecimal():
@@ -75,6 +81,7 @@ def routes(state: StatusReporter) -> list[ApiRoute]:
 
     return [
         route("GET", "/status", Right.READ, lambda _: state.status()),
+        route("GET", "/environment", Right.MANAGE, environment),
         route("POST", "/sync", Right.MANAGE, sync),
         route("GET", "/events", Right.READ, events),
     ]

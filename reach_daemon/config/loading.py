@@ -1,7 +1,10 @@
 """Loads and validates reach.toml, and turns each error into a sentence that names the key and the fix."""
 
 import difflib
+import os
 import tomllib
+from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, get_args
 
@@ -10,22 +13,43 @@ from pydantic_core import ErrorDetails
 
 from reach_connectors.encoding import decode
 from reach_connectors.errors import ConnectorError
-from reach_daemon.config.settings import Settings
+from reach_daemon.config.environment import expand, naming_variables, variable_uses
+from reach_daemon.config.settings import TOOL_HEADINGS, Settings
 from reach_daemon.errors import SettingsError
+from reach_daemon.paths import Home
+from reach_daemon.wire.admin import VariableUse
 
 
-def load_settings(path: Path) -> Settings:
+def load_settings(path: Path, environ: Mapping[str, str] = os.environ) -> Settings:
     """Read and validate a settings file. A missing file gives the default settings."""
-    return parse_settings(_read(path), path)
+    return parse_settings(_read(path), path, environ)
 
 
-def parse_settings(values: dict[str, Any], path: Path) -> Settings:
-    """Validate parsed TOML as settings. `path` is named in errors, and relative paths start at its folder."""
-    try:
-        return Settings.model_validate(values, context={"folder": path.parent})
-    except ValidationError as error:
-        faults = "\n".join(f"  {_explain(fault)}" for fault in error.errors())
-        raise SettingsError(f"{path} needs fixing:\n{faults}") from None
+def parse_settings(values: dict[str, Any], path: Path, environ: Mapping[str, str] = os.environ) -> Settings:
+    """Validate parsed TOML as settings. `path` is named in errors, and relative paths start at its folder.
+
+    The variables in a tool's declaration are filled in when it is loaded, so that a missing one costs only that tool.
+    """
+    tools = {key: value for key, value in values.items() if key in TOOL_HEADINGS}
+    rest = {key: value for key, value in values.items() if key not in tools}
+    with naming_variables(rest, environ):
+        try:
+            return Settings.model_validate(expand(rest, environ) | tools, context={"folder": path.parent})
+        except SettingsError as error:
+            faults = [str(error)]
+        except ValidationError as error:
+            faults = [_explain(fault) for fault in error.errors()]
+        raise SettingsError("\n  ".join([f"{path} needs fixing:", *faults]))
+
+
+def variables_in(home: Home) -> list[VariableUse]:
+    """List the variables that a home's settings and tool files name, with their values in this process."""
+    uses: list[VariableUse] = []
+    for path in (home.settings, *sorted(home.tools.glob("[!.]*.toml"))):
+        with suppress(SettingsError, OSError, RecursionError):  # loading the file reports it
+            label = path.name if path == home.settings else f"tools/{path.name}"
+            uses += variable_uses(_read(path), label) if path.is_file() else []
+    return uses
 
 
 def _read(path: Path) -> dict[str, Any]:

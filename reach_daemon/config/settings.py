@@ -24,6 +24,9 @@ from reach_daemon.config.values import (
 )
 from reach_daemon.config.web import WebSettings
 
+TOOL_HEADINGS = ("http", "openapi", "sql", "mcp", "composite", "grpc", "decision")
+"""The headings that declare the person's own tools."""
+
 
 class Section(BaseModel):
     """The base of every section of the settings: immutable, and with unknown keys refused."""
@@ -270,6 +273,8 @@ class Settings(Section):
     sql: list[dict[str, Any]] = []
     mcp: list[dict[str, Any]] = []
     composite: list[dict[str, Any]] = []
+    grpc: list[dict[str, Any]] = []
+    decision: list[dict[str, Any]] = []
 
     _folder: Path | None = None
 

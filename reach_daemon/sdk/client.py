@@ -9,6 +9,7 @@ from urllib.parse import quote
 from reach_daemon.errors import InvalidArguments, NotFound, from_code
 from reach_daemon.paths import Home
 from reach_daemon.sdk.transport import PATIENCE_SECONDS, Transport
+from reach_daemon.wire.admin import Environment
 from reach_daemon.wire.calls import Audit, PlannedDays, Proposal, Proposals, Result, Stats, ToolCheck, Tools, Verdict
 from reach_daemon.wire.capture import Kind, Reading
 from reach_daemon.wire.chat import Answer, Conversation, Conversations, Fact, Facts, Progress
@@ -75,6 +76,10 @@ class Client:
 
     def status(self) -> Status:
         return Status.model_validate(self._send("GET", "/status"))
+
+    def environment(self) -> Environment:
+        """List the environment variables that the settings name, with the values that the daemon has."""
+        return Environment.model_validate(self._send("GET", "/environment"))
 
     def updates(self, after: int | None = None) -> AsyncIterator[Update]:
         """Stream the daemon's updates, from after the given id or from now, until it stops. This never starts it."""

@@ -22,6 +22,23 @@ class Checkup(Shape):
     checks: list[Check] = []
 
 
+class VariableUse(Shape):
+    """One place where the settings name an environment variable."""
+
+    file: str
+    key: str
+    variable: str
+    default: str | None = None
+    value: str | None = None
+    """None if the variable is not set, or is empty."""
+
+
+class Environment(Shape):
+    """The variables that the settings name, as the daemon has them."""
+
+    uses: list[VariableUse] = []
+
+
 class SetUp(Shape):
     """The result of `reach init`."""
 

@@ -15,7 +15,8 @@ def test_the_stock_is_corrected_only_after_approval(word, count):
 
 
 def test_a_ticket_goes_to_the_team_that_solved_the_senders_earlier_ones():
-    assert ticket_triage.main(lambda _: "y")["team"] == "billing"
+    ticket = ticket_triage.main(lambda _: "y")
+    assert (ticket["team"], ticket["priority"]) == ("billing", "high") and "within 4 hours" in ticket["reason"]
 
 
 def test_the_daily_report_is_posted_by_a_model_that_saw_totals_and_no_address():

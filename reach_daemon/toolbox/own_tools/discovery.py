@@ -13,10 +13,11 @@ from typing import Any
 from reach_connectors import files
 from reach_connectors.encoding import decode
 from reach_connectors.errors import ConnectorError
-from reach_daemon.config.settings import Settings
+from reach_daemon.config.environment import expand
+from reach_daemon.config.settings import TOOL_HEADINGS, Settings
+from reach_daemon.errors import SettingsError
 from reach_daemon.toolbox.own_tools.python.import_groups import Group, PythonFile, groups, imported_names
 
-HEADINGS = ("http", "openapi", "sql", "mcp", "composite")
 MOST_FILES = 1000
 LARGEST_TOML = 2 * 2**20
 
@@ -35,7 +36,7 @@ class ToolSource:
 
 class ToolSourceScanner:
     def __init__(self, settings: Settings, folder: Path) -> None:
-        self._in_settings = {heading: getattr(settings, heading) for heading in HEADINGS}
+        self._in_settings = {heading: getattr(settings, heading) for heading in TOOL_HEADINGS}
         self._folder = folder
         self._parsed: dict[Path, tuple[object, dict[str, Any] | str]] = {}
         self._imports: dict[Path, tuple[object, frozenset[str]]] = {}
@@ -84,15 +85,24 @@ class ToolSourceScanner:
             return
         seen = Counter[str]()
         for heading, entries in document.items():
-            if heading not in HEADINGS or not (isinstance(entries, list) and all(isinstance(e, dict) for e in entries)):
-                advice = f"Start each tool with one of {', '.join(f'[[{each}]]' for each in HEADINGS)}."
+            if heading not in TOOL_HEADINGS or not (
+                isinstance(entries, list) and all(isinstance(e, dict) for e in entries)
+            ):
+                advice = f"Start each tool with one of {', '.join(f'[[{each}]]' for each in TOOL_HEADINGS)}."
                 yield ToolSource(f"{origin}: {heading}", "fault", advice)
                 continue
             for entry in entries:
                 seen[label := f"{origin}: [[{heading}]] {entry.get('name', '')}".strip()] += 1
-                read = heading == "openapi" and self._folder.parent / os.path.expanduser(str(entry.get("file")))  # noqa: PTH111
                 numbered = f"{label} ({seen[label]})" if seen[label] > 1 else label
-                yield ToolSource(numbered, heading, entry, read and _stamp(read), file)
+                yield ToolSource(numbered, heading, entry, self._stamp_of_file(entry), file)
+
+    def _stamp_of_file(self, entry: dict[str, Any]) -> object:
+        """Return the stamp of the OpenAPI or descriptor file that a declaration names, if it names one."""
+        if "file" in entry:
+            with suppress(SettingsError):  # loading reports it
+                name = str(expand({"file": entry["file"]}).get("file"))
+                return _stamp(self._folder.parent / os.path.expanduser(name))  # noqa: PTH111
+        return None
 
     def _toml(self, path: Path) -> dict[str, Any] | str:
         stamp = _stamp(path)

@@ -9,6 +9,7 @@ from importlib import import_module
 from typing import Any, Self
 
 from reach_connectors.errors import ConnectorError
+from reach_daemon.config.environment import expand, naming_variables
 from reach_daemon.config.secrets import Secrets
 from reach_daemon.config.settings import Settings
 from reach_daemon.errors import ReachError, SettingsError
@@ -157,7 +158,11 @@ class ToolLoader:
         self.context.state.mkdir(mode=0o700, exist_ok=True)
         module = "http.openapi" if state.unit.kind == "openapi" else f"{state.unit.kind}.loader"
         source = await asyncio.to_thread(import_module, f"{__package__}.{module}")  # with its libraries
-        state.loaded = await source.load(state.unit.declared, self.context)
+        if state.unit.kind == "python":
+            state.loaded = await source.load(state.unit.declared, self.context)
+            return
+        with naming_variables(state.unit.declared):
+            state.loaded = await source.load(expand(state.unit.declared), self.context)
 
     async def _install_soon(self) -> None:
         """Install the tools after a short delay, once for all the loads that finish at about the same time."""

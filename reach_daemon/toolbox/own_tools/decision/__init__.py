@@ -1,0 +1,1 @@
+"""The rule service: decision tables that are called as tools."""
