@@ -59,7 +59,9 @@ async def test_a_table_that_cannot_roll_back_is_refused_or_else_leaves_the_write
     assert (count(database), database.execute("SELECT * FROM old")) == (5, [])
     database.execute("CREATE TRIGGER noted AFTER UPDATE ON items FOR EACH ROW INSERT INTO old VALUES (1)")
     await declare(bench, [EMPTY, TOO_FEW], level="write")
-    assert (await bench.approved("q")).status == "unknown"
+    outcome = (await bench.approved("q")).status, database.execute("SELECT * FROM old")
+    refuses = database.execute("SHOW VARIABLES WHERE variable_name = 'enforce_gtid_consistency' AND value = 'ON'")
+    assert outcome == (("failed", []) if refuses else ("unknown", [(1,)]))
 
 
 async def test_rows_that_match_count_as_changed_and_rows_that_are_selected_do_not(bench, database):

@@ -49,7 +49,7 @@ def endless(database):
         return COUNTING
     return (
         "WITH RECURSIVE few(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM few WHERE n < 500), "
-        "up AS (SELECT a.n + b.n + c.n + d.n + e.n - 4 AS n FROM few a, few b, few c, few d, few e) "
+        "up AS (SELECT 1 AS n FROM few a, few b, few c, few d, few e) "
     )
 
 
@@ -70,11 +70,12 @@ async def test_an_argument_is_bound_and_a_colon_in_a_string_is_not(bench, databa
 async def test_rows_that_never_end_stop_at_the_cap(bench, database):
     await declare(bench, endless(database) + "SELECT n FROM up", rows=3)
     found = await bench.call("q")
-    assert (found.data, found.truncated) == ({"rows": [{"n": 1}, {"n": 2}, {"n": 3}]}, True)
+    first = [1, 1, 1] if isinstance(database, Database) else [1, 2, 3]
+    assert (found.data, found.truncated) == ({"rows": [{"n": n} for n in first]}, True)
 
 
 async def test_a_query_that_never_ends_is_stopped(bench, database):
-    await declare(bench, endless(database) + "SELECT count(*) FROM up", timeout=1)
+    await declare(bench, endless(database) + "SELECT sum(n) FROM up", timeout=1)
     assert (await bench.call("q")).error.code == "timeout"
 
 
