@@ -40,7 +40,7 @@ class OpenTask:
 
     def as_commitment(self, today: date) -> Commitment:
         days = [minutes.meeting.date for minutes, _ in self.mentions]
-        since = min(filter(None, [*days, self.todo and self.todo.created]), default=None)
+        since = min(filter(None, [*days, self.todo.created if self.todo else None]), default=None)
         place: dict[str, object] = {}
         if self.mentions:
             minutes, item = self.mentions[-1]

@@ -99,7 +99,8 @@ class MeetingPreparer:
         matches = {
             why: [each for each in held if _is_earlier(each, event, own, today)] for why, held in matches.items()
         }
-        why, last = next(((why, held[-1]) for why, held in matches.items() if held), ("series", None))
+        why = next((why for why, held in matches.items() if held), None)
+        last = matches[why][-1] if why else None
         first = min(day, today) - MINUTES_BACK
         recent = [held for held in history.meetings if held is last or first <= held.date <= today]
         tasks = open_tasks([held.minutes for held in recent], todos, self.clock.now())
@@ -122,10 +123,10 @@ class MeetingPreparer:
         return Preparation(
             event=to_event(event),
             people=people,
-            last=last and _past_meeting(last.minutes, why),
+            last=_past_meeting(last.minutes, why) if last and why else None,
             i_owe=in_order((task for task in tasks if task.mine and owed_to_them(task)), today),
             they_owe=in_order((task for task in tasks if not task.mine and owed_by_them(task)), today),
-            own_note=own and _citation(own.minutes, own.minutes.line, own.minutes.meeting.title),
+            own_note=_citation(own.minutes, own.minutes.line, own.minutes.meeting.title) if own else None,
         )
 
 

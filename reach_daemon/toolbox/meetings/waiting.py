@@ -19,7 +19,8 @@ from reach_daemon.toolbox.meetings.commitments import MINUTES_BACK, OpenTask, in
 from reach_daemon.toolbox.meetings.formatting import format_commitment
 from reach_daemon.toolbox.meetings.people import fits, name_words, split_names
 from reach_daemon.toolbox.title_matching import all_words, pick_one
-from reach_daemon.toolbox.todos.write_tools import NameTodo, TodoPlanner
+from reach_daemon.toolbox.todos.arguments import NameTodo
+from reach_daemon.toolbox.todos.write_tools import TodoPlanner
 from reach_daemon.wire.base import Problem
 from reach_daemon.wire.days import ActionItem
 from reach_daemon.wire.meetings import Waiting
