@@ -15,7 +15,6 @@ from reach_connectors.calendars.parsed_items import Viewer
 from reach_connectors.calendars.snapshot import CalendarSnapshot
 from reach_connectors.mounts import KnownFolders
 from reach_connectors.patches import Writable
-from reach_connectors.todos.protocol import TodoList
 from reach_connectors.todos.vtodo import CalendarTodos
 from reach_daemon.clock import Clock
 from reach_daemon.config.secrets import Secrets
@@ -85,7 +84,7 @@ class SyncedAccounts:
         """Convert connectors' problems to the API's shape, without duplicates or secrets."""
         return [Problem(source=p.source, message=self._secrets.redact(p.message)) for p in dict.fromkeys(problems)]
 
-    def todo_lists(self) -> list[TodoList]:
+    def todo_lists(self) -> list[CalendarTodos]:
         """Return the todos of each account as a todo list."""
         return [CalendarTodos(account, self._settings.defaults.todos) for account in self._accounts]
 

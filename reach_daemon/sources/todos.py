@@ -39,8 +39,8 @@ class Todos:
         return list(todos.values()), list(dict.fromkeys(problems))
 
     def names(self) -> list[str]:
-        """Return the names of the lists."""
-        return list(dict.fromkeys(each.name for each in self._lists()))
+        """Return the names of the lists, and of the calendars in them."""
+        return list(dict.fromkeys(each.name for each in self._nameable()))
 
     async def holder(self, todo: Todo) -> TodoList:
         """Return the list that holds a todo. Raises `NotFound` if the todo is gone."""
@@ -66,16 +66,16 @@ class Todos:
         if not name:
             return await self.default()
         await self._calendars.refresh()
-        takers = [each for each in self._lists() if each.takes_new]
+        takers = [each for each in self._nameable() if each.takes_new]
         exact = [each for each in takers if each.name == name]
         if found := exact or [each for each in takers if is_called(each.name, name)]:
             return found[0]
-        names = ", ".join(f'"{each.name}"' for each in takers) or "none"
+        names = ", ".join(dict.fromkeys(f'"{each.name}"' for each in takers)) or "none"
         raise NotFound(f'No list called "{name}" takes todos. These do: {names}.')
 
     def takes_todos(self, name: str) -> bool:
         """Whether a list of this name is known to take new todos. No server is asked."""
-        return any(each.takes_new and is_called(each.name, name) for each in self._lists())
+        return any(each.takes_new and is_called(each.name, name) for each in self._nameable())
 
     async def sync(self) -> list[Problem]:
         """Read every list, and return what could not be read."""
@@ -96,9 +96,14 @@ class Todos:
     def _lists(self) -> list[TodoList]:
         return [*self._files, *self._calendars.todo_lists(), *self._notes.todo_lists()]
 
+    def _nameable(self) -> list[TodoList]:
+        """The lists, and then each calendar of an account by itself, as other todo programs show it."""
+        return [*self._lists(), *(one for account in self._calendars.todo_lists() for one in account.by_calendar())]
+
     def _choices(self) -> list[TodoList]:
         if self._default is None:
-            return [each for each in (*self._files, *self._calendars.todo_lists()) if each.takes_new]
+            lists: list[TodoList] = [*self._files, *self._calendars.todo_lists()]
+            return [each for each in lists if each.takes_new]
         return [each for each in self._lists() if each.takes_new and self._default in (each.name, Path(each.name).stem)]
 
 

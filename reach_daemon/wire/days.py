@@ -159,6 +159,8 @@ class Todo(Shape):
     completed: dt.date | None = None
     label: str = ""
     """The title without the fields that are written in it, such as `est:30m`, for display. Empty if it has none."""
+    calendar: str = ""
+    """The calendar that holds it, if one does. Its `source` stands for all the calendars of an account."""
 
 
 class Todos(Shape):

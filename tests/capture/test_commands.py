@@ -105,3 +105,26 @@ def test_a_note_goes_to_today_or_to_the_named_note(home):
     home.json("note", "try rye", "--to", "Recipes", "--yes")
     assert "Ana prefers April" in listed(home, "notes/2027-03-10.md")
     assert "try rye" in listed(home, "notes/Recipes.md")
+
+
+def test_a_list_item_is_text_and_no_option(home):
+    assert home.json("add", "- [ ] buy yams friday 3pm", "--yes")["arguments"]["title"] == "buy yams"
+    home.json("note", "- try spelt", "--to", "Recipes", "--yes")
+    assert "\n- try spelt\n" in listed(home, "notes/Recipes.md")
+    assert [home.run(*words).returncode for words in (("note", " "), ("done", ""), ("add", "x", "--yse"))] == [2] * 3
+
+
+@pytest.mark.parametrize(
+    ("line", "read"),
+    [
+        ("meeting with @ana and @bo tomorrow 2pm", ("event", "meeting with @ana and @bo", "", [])),
+        ("明天下午三点和@小王 开会", ("event", "和@小王 开会", "", [])),
+        ("work on +tax forms tomorrow 2pm @desk", ("todo", "work on +tax forms", "tax", ["desk"])),
+        ("post in #general tomorrow", ("todo", "post in #general", "", ["general"])),
+    ],
+)
+def test_a_mark_that_the_sentence_needs_stays_in_it(home, line, read):
+    reading = home.client.read_line(line)
+    assert (reading.kind, reading.title, reading.project, reading.tags) == read
+    proposal = home.client.reject(home.client.capture(line).proposal_id)
+    assert (proposal.event_after or proposal.changes[0].todo_after).title.removesuffix(" @desk") == reading.title

@@ -73,6 +73,16 @@ async def test_a_journal_is_made_from_its_template_block_and_takes_blocks(vault)
         assert text == "- ## Log\n\t- Rang Jo\n\t  about the rake\n- Mood\n"
 
 
+async def test_a_page_in_a_namespace_is_found_by_its_title(vault):
+    vault.write("logseq/config.edn", "{}")
+    vault.write("pages/Big___Move.md", "title:: Big/Move\n\n- van\n")
+    vault.write("pages/Big___Trip.md", "- tent\n")
+    async with vault.running():
+        for asked, path in [("big/move", "Big___Move"), ("[[Big/Trip]]", "Big___Trip")]:
+            assert (await planned(vault, asked, "x"))[0].target == f"pages/{path}.md"
+        assert (await planned(vault, "Move/Big", "x"))[0].target == "Move/Big.md"
+
+
 @pytest.mark.parametrize(
     ("before", "heading", "after"),
     [
@@ -81,6 +91,10 @@ async def test_a_journal_is_made_from_its_template_block_and_takes_blocks(vault)
         ("Notes\n=====\n# B", "Notes", "Notes\n=====\nnew\n# B"),
         ("# A\n| a |\n# B", "A", "# A\n| a |\n\nnew\n# B"),
         ("# A\n```\n# B\n```", "B", "# A\n```\n# B\n```\n\n## B\nnew"),
+        ("# A\n- [ ] rake\n# B", "A", "# A\n- [ ] rake\n\nnew\n# B"),
+        ("| a |", "", "| a |\n\nnew"),
+        ("1. one", "", "1. one\n\nnew"),
+        ("**one**", "", "**one**\nnew"),
         ("# A", "### Log", "# A\n\n### Log\nnew"),
     ],
 )

@@ -7,11 +7,12 @@ import pytest
 from reach_connectors.todos.todotxt import TodoTxt
 from reach_daemon.gateway.tools.definition import Caller
 from reach_daemon.routines.briefing.todo_ranking import rank_day
-from tests.support.app import opened
+from tests.support.app import opened, propose
 
 TODOTXT = """\
 Call +tax +q1 @phone due:2027-03-09
 Café bill +Tax do:2027-03-09
+x 2026-01-01 Łódź
 x 2027-03-08 Filed +tax
 x 2027-03-01 Old
 x Undated
@@ -44,6 +45,7 @@ async def test_each_filter_narrows_the_list(app):
         ({"list": "garden"}, "Rake Quote"),
         ({"contains": "CAFE bil"}, "Café"),
         ({"contains": "call zebra"}, ""),
+        ({"contains": "lodz", "done_since": "2026-01-01"}, "Łódź"),
         ({"done_since": "monday"}, "Dug Filed"),
         ({"done_since": "1 March"}, "Dug Filed Old"),
         ({"done_since": "last week", "project": "tax"}, "Filed"),
@@ -62,6 +64,28 @@ async def test_the_answer_says_what_it_leaves_out_or_cannot_do(app):
         ({"due": "today"}, 'Scheduled, but not due: "Café bill +Tax".'),
     ]:
         assert words in (await app.gateway.call("list_todos", arguments, Caller())).summary
+
+
+async def test_each_calendar_of_an_account_can_be_named_as_a_list(home):
+    home.configure('[[calendars]]\nname = "cloud"\npath = "cloud"')
+    for calendar in ("Errands", "Shopping"):
+        (home.folder / "cloud" / calendar).mkdir(parents=True)
+    async with opened(home) as app:
+        for title, name in [("milk", "shopping"), ("bank", "cloud/Errands"), ("post", "cloud")]:
+            await app.inbox.approve((await propose(app, "add_todo", title=title, list=name)).id)
+        for name, titles in [
+            ("Shopping", {"milk"}),
+            ("errands", {"bank", "post"}),
+            ("cloud", {"milk", "bank", "post"}),
+        ]:
+            todos = (await app.gateway.call("list_todos", {"list": name}, Caller())).data["todos"]
+            assert {(todo["title"], todo["source"]) for todo in todos} == {(title, "cloud") for title in titles}
+    assert "SUMMARY:milk" in next((home.folder / "cloud/Shopping").glob("*.ics")).read_text()
+
+
+async def test_a_proposal_shows_no_fields_in_a_title_and_an_empty_edit_names_what_can_change(app):
+    assert (await propose(app, "complete_todo", todo="quote")).summary == 'Complete "Quote"'
+    assert "estimate, tags" in (await app.gateway.call("edit_todo", {"todo": "quote"}, Caller())).summary
 
 
 async def test_a_warning_about_some_of_a_set_names_them(app):

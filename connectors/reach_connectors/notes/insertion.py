@@ -9,6 +9,7 @@ from reach_connectors.notes.note import HEADING, parse_note
 from reach_connectors.notes.outline import RULE, strip_markup
 
 _UNDERLINE = re.compile(r" {0,3}(?:={3,}|-{3,})\s*")
+_CONTAINER = re.compile(r"\s*(?:[|>]|(?:[-*+]|[0-9]{1,9}[.)])(?:\s|$))")
 
 
 @dataclass(frozen=True)
@@ -23,7 +24,7 @@ class Insertion:
 def plan_insertion(lines: list[str], added: list[str], heading: str = "", *, blocks: bool = False) -> Insertion:
     """Place lines at the end of a note, or of the text under a heading. A missing heading is added at the end."""
     if not heading:
-        return Insertion(len(lines), as_blocks(added) if blocks else added)
+        return Insertion(len(lines), as_blocks(added) if blocks else _set_apart(added, "".join(lines[-1:])))
     written = heading if HEADING.match(heading) else f"## {heading}"
     if blocks:
         for block in parse_blocks(lines):
@@ -32,11 +33,16 @@ def plan_insertion(lines: list[str], added: list[str], heading: str = "", *, blo
                 return Insertion(block.tree_end, as_blocks(added, child[: len(child) - len(child.lstrip())]))
         return Insertion(len(lines), [f"- {written}", *as_blocks(added, "\t")], new_heading=True)
     if (at := _section_end(lines, heading)) is not None:
-        after_table = lines[at - 1].lstrip().startswith(("|", ">")) and not added[0].startswith(("|", ">"))
         before_rule = at < len(lines) and _UNDERLINE.fullmatch(lines[at])  # which would make the text a heading
-        return Insertion(at, [""] * after_table + added + [""] * bool(before_rule))
+        return Insertion(at, _set_apart(added, lines[at - 1]) + [""] * bool(before_rule))
     gap = [""] if lines and lines[-1].strip() else []
     return Insertion(len(lines), [*gap, written, *added], new_heading=True)
+
+
+def _set_apart(added: list[str], above: str) -> list[str]:
+    """Put a blank line before plain text, which Markdown would make a part of the table, quote or list item above."""
+    plain = added[0][:1].strip() and not _CONTAINER.match(added[0])
+    return ["", *added] if plain and _CONTAINER.match(above) else added
 
 
 def _section_end(lines: list[str], heading: str) -> int | None:

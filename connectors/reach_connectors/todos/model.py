@@ -38,3 +38,5 @@ class Todo:
     completed: date | None = None
     label: str = ""
     """The title without the fields that are written in it, such as `est:30m`, for display. Empty if it has none."""
+    calendar: str = ""
+    """The calendar that holds it, if one does. Its `source` stands for all the calendars of an account."""

@@ -36,7 +36,7 @@ class CalendarTodos:
     def __init__(self, account: CalendarAccount, preferred: str | None = None) -> None:
         self._account = account
         self._preferred = preferred
-        self._converted: dict[tuple[int, str, str], tuple[CalendarItem, Todo]] = {}
+        self._converted: dict[tuple[int, str, str, str], tuple[CalendarItem, Todo]] = {}
         """The todos of the last read, by the identity of their items, which are kept so that it stays theirs."""
 
     @property
@@ -47,6 +47,10 @@ class CalendarTodos:
     @property
     def takes_new(self) -> bool:
         return self._account.may_accept("VTODO")
+
+    def by_calendar(self) -> list["CalendarTodos"]:
+        """Return this list once for each calendar that takes todos, under its name and adding to it."""
+        return [CalendarTodos(self._account, each.name) for each in self._account.calendars if each.takes("VTODO")]
 
     async def read(self) -> tuple[list[Todo], list[Problem]]:
         await self._account.refresh_for_read()
@@ -110,7 +114,7 @@ class CalendarTodos:
             faults = []
             for href, item in calendar.todos():
                 try:
-                    key = id(item), calendar.source, name
+                    key = id(item), calendar.source, calendar.name, name
                     converted[key] = self._converted.get(key) or (item, self._todo(calendar, item))
                     todo = converted[key][1]
                     todos[todo.id, todo.title] = todo
@@ -162,6 +166,7 @@ class CalendarTodos:
             priority=str(details.priority) if details.priority else None,
             urgency=details.priority,
             source=self.name,
+            calendar=calendar.name,
             recurring=bool(item.series and item.series.recurring),
             done=instance is None if item.series else details.completed or details.cancelled,
             start=start,

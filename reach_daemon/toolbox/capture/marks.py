@@ -48,19 +48,29 @@ def take_marks(line: Line) -> Marks:
     """Take the marks out of a line. A second priority, project or estimate stays in the title."""
     marks = Marks()
 
-    def take(found: re.Match[str], group: int = 0) -> str:
+    def take(found: re.Match[str]) -> str:
         marks.spans.append(found.span())
         line.take(found.span())
-        return found[group or found.lastindex or 0]
+        return found[found.lastindex or 0]
+
+    def take_name(found: re.Match[str]) -> str:
+        if not _is_object(found):
+            return take(found)
+        marks.spans.append(found.span())
+        line.hide(found.span())
+        return found[1]
 
     if found := next(_unlabelled(_LETTER, line), None):
         marks.priority = take(found).upper()
     elif found := next(_unlabelled(_LEVEL, line), None):
         marks.priority = _LETTERS[take(found)]
     if found := _PROJECT.search(line.plain):
-        marks.project = take(found)
+        marks.project = take_name(found)
     while found := _TAG.search(line.plain):
-        marks.tags.append(take(found))
+        if found[0].startswith("@") and _is_object(found):
+            line.hide(found.span())  # a person, as in "lunch with @ana"
+        else:
+            marks.tags.append(take_name(found))
     if found := _NOT_BEFORE.search(line.plain):
         marks.not_before = take(found)
     if found := _DEADLINE.search(line.plain):
@@ -70,6 +80,11 @@ def take_marks(line: Line) -> Marks:
             marks.minutes, marks.estimate = parse_duration(found[1]) // timedelta(minutes=1), found.span()
             line.take(found.span())
     return marks
+
+
+def _is_object(found: re.Match[str]) -> bool:
+    """Whether the title would break off without a mark, as "work on +tax" would."""
+    return bool(vocabulary.NEEDS_OBJECT.search(found.string, 0, found.start()))
 
 
 def _unlabelled(pattern: re.Pattern[str], line: Line) -> Iterator[re.Match[str]]:

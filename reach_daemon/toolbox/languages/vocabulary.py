@@ -139,6 +139,7 @@ ORDINARY_WORD = _any("ORDINARY_WORD")  # The short weekdays that are also words:
 A_LITTLE = _any("A_LITTLE")  # A time of day that more often means something else
 POSSESSIVE_DAY = _any("POSSESSIVE_DAY")  # The end of "friday's"
 OF = _any("OF")  # What makes the day before it describe a noun
+NEEDS_OBJECT = _any("NEEDS_OBJECT")  # An end of a text that a noun must follow: "lunch with "
 TOPIC = _any("TOPIC")  # The "about" of "ask about friday"
 ORIGIN = _any("ORIGIN")  # The "from" of "notes from friday"
 AT = _any("AT")  # What makes a bare number an hour

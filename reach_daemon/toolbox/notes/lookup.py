@@ -58,18 +58,19 @@ async def find_note(notes: Notes, asked: str) -> NoteLocation | None:
         if await asyncio.to_thread(os.path.isfile, place.id):
             return place
     name = _without_wikilink(asked)
-    if "/" in name:
-        return None
     vaults = (await notes.vaults()).values()
     if (day := parse_day(ISO_FORMAT, name)) and any(vault.daily_folder is not None for vault in vaults):
         daily = await daily_note_location(notes, day)
         if await asyncio.to_thread(os.path.isfile, daily.id):
             return daily
-    name = Path(name).stem if is_note(name) else name
+    nested = "/" in name
+    name = Path(name).stem if is_note(name) and not nested else name
     words = [word for word in re.findall(r"[^\W_]+", name.lower()) if word not in STOP_WORDS]
     places = [
         NoteLocation(Path(entry.folder), entry.path, entry.title) for entry in await notes.named(words[:10], CANDIDATES)
     ]
+    if nested:  # a path that is not there, unless it is a whole title, as that of a page in a Logseq namespace is
+        places = [place for place in places if place.title.casefold() == name.casefold()]
     found = _best_matches(places, name, loosely=not is_note(asked))
     if len(found) > 1:
         raise ambiguous_error(found, "note", lambda place: place.path if len(notes.folders) == 1 else place.id)

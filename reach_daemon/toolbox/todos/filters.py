@@ -8,6 +8,7 @@ from datetime import date, datetime, time
 from dateutil.relativedelta import relativedelta
 from pydantic import Field
 
+from reach_connectors.notes.tokenizer import PLAIN_LETTERS
 from reach_connectors.todos.markers import tag_key
 from reach_connectors.todos.model import Todo
 from reach_daemon.errors import InvalidArguments, NotFound
@@ -52,7 +53,7 @@ def parse_filter(asked: ListTodos, todos: list[Todo], lists: list[str]) -> TodoF
         paths = set() if sources else {path for path in {todo.path for todo in todos} if path and is_called(path, name)}
         if not (sources or paths):
             raise NotFound(f'There is no todo list "{name}". The lists are: {", ".join(lists) or "none"}.')
-        tests[f"in {name}"] = lambda todo: todo.source in sources or todo.path in paths
+        tests[f"in {name}"] = lambda todo: _is_in(todo, sources) or todo.path in paths
     return TodoFilter(list(tests.values()), "".join(f" {words}" for words in tests))
 
 
@@ -68,6 +69,13 @@ def past_day(phrase: str, now: datetime) -> date:
         ):
             return earlier
     raise InvalidArguments(f'"{phrase}" is still to come. Give a past day, such as "monday" or "last week".')
+
+
+def _is_in(todo: Todo, lists: list[str]) -> bool:
+    """Whether a todo is in one of these lists, each of which may be a whole account or one of its calendars."""
+    if todo.calendar:
+        return any(f"{todo.calendar}/".startswith(f"{name}/") for name in lists)
+    return todo.source in lists
 
 
 def _within(wanted: str, names: list[str]) -> bool:
@@ -93,4 +101,5 @@ def _folded(text: str) -> str:
     """Return a text without case, accents or full-width forms."""
     if text.isascii():
         return text.lower()
-    return "".join(each for each in unicodedata.normalize("NFKD", text.casefold()) if not unicodedata.combining(each))
+    letters = unicodedata.normalize("NFKD", text.casefold()).translate(PLAIN_LETTERS)
+    return "".join(each for each in letters if not unicodedata.combining(each))

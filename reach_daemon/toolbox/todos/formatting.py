@@ -93,4 +93,6 @@ def caveat(problems: list[Problem]) -> str:
 
 
 def _place(todo: Todo) -> str:
-    return todo.source if not todo.path or todo.source.endswith(todo.path) else f"{todo.source}/{todo.path}"
+    if not todo.path:
+        return todo.calendar or todo.source
+    return todo.source if todo.source.endswith(todo.path) else f"{todo.source}/{todo.path}"

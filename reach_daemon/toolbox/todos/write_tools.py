@@ -37,6 +37,8 @@ from reach_daemon.toolbox.todos.warnings import (
 )
 from reach_daemon.wire import days as wire
 
+EDITABLE = "title, priority, scheduled date, start date, estimate, tags, project, or whom it waits on"
+
 _KEY_VALUE = re.compile(r"(?<!\S)[a-z]+:(?!//)\S+")
 
 
@@ -121,7 +123,7 @@ class TodoPlanner:
             title = ""  # the reference once more, and no new title
         details = arguments.details(now := self.clock.now())
         if not title and priority is None and not details.given():
-            raise Ambiguous("What should change: the title or the priority?", {"candidates": []})
+            raise Ambiguous(f"What should change: the {EDITABLE}?", {"candidates": []})
         if title and len(found.todos) > 1:
             raise InvalidArguments(f"That names {len(found.todos)} todos, and only one can be renamed at a time.")
         pinned = {"title": title or None, "priority": arguments.priority, **arguments.pinned_details(now)}
@@ -136,7 +138,7 @@ class TodoPlanner:
         following = f"\nNext: {title_and_due(change.result)}" if change.result else ""
         if change.result and change.result.scheduled:
             following += f", scheduled {format_when(change.result.scheduled)}"
-        return _plan(f'Complete "{todo.title}"', todo, change, f'Done: "{todo.title}"{following}')
+        return _plan(f'Complete "{_name(todo)}"', todo, change, f'Done: "{_name(todo)}"{following}')
 
     async def _reschedule(self, todo: Todo, deadline: Deadline) -> Plan:
         now = self.clock.now()
@@ -172,8 +174,8 @@ class TodoPlanner:
 
     async def _delete(self, todo: Todo) -> Plan:
         change = await (await self.todos.holder(todo)).delete(todo)
-        warnings = [f'"{todo.title}" repeats, and no next one will come.'] if todo.recurring else []
-        return _plan(f'Delete the todo "{todo.title}"', todo, change, None, warnings=warnings)
+        warnings = [f'"{_name(todo)}" repeats, and no next one will come.'] if todo.recurring else []
+        return _plan(f'Delete the todo "{_name(todo)}"', todo, change, None, warnings=warnings)
 
     async def _for_each(
         self, found: TodoMatches, plan_one: Callable[[Todo], Awaitable[Plan]], summary: str, pinned: dict[str, Any]

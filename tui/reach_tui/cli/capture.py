@@ -1,9 +1,11 @@
 """The commands that capture in one line: `add`, `done` and `note`. Each shows its proposal and asks once."""
 
+import re
 from collections.abc import Callable
 from typing import Annotated, Any
 
 import typer
+from typer.core import TyperCommand
 
 from reach_daemon.errors import ReachError, from_code
 from reach_daemon.wire.calls import Proposal, Result
@@ -18,12 +20,20 @@ app = typer.Typer()
 Yes = Annotated[bool, typer.Option("--yes", "-y", help="Approve it without asking.")]
 
 
+class _TakesListItems(TyperCommand):
+    """Takes an argument such as "- [ ] rake" as text, though it starts as an option does."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        return super().parse_args(ctx, [f" {each}" if re.match(r"-+\s", each) else each for each in args])
+
+
 @app.command(
+    cls=_TakesListItems,
     epilog=examples(
         'reach add "lunch with Jo fri 12-1 at Market hall"',
         'reach add "(A) call the accountant tomorrow +tax ~30m"',
         'reach add "remind me at 4 to call Nora" --yes',
-    )
+    ),
 )
 def add(
     words: Annotated[list[str], typer.Argument(metavar="TEXT", help="What and when, in English or Chinese.")],
@@ -52,11 +62,14 @@ def done(
 ) -> None:
     """Tick off a todo."""
     with reporting(as_json, Proposal) as out:
-        found = _proposal(out, lambda todo: out.client.call("complete_todo", {"todo": todo}), " ".join(words), "id")
+        found = _proposal(out, lambda todo: out.client.call("complete_todo", {"todo": todo}), _text(words), "id")
         _decide(out, found, yes)
 
 
-@app.command(epilog=examples('reach note "Ana prefers the April date"', 'reach note "try rye" --to Recipes --yes'))
+@app.command(
+    cls=_TakesListItems,
+    epilog=examples('reach note "Ana prefers the April date"', 'reach note "try rye" --to Recipes --yes'),
+)
 def note(
     words: Annotated[list[str], typer.Argument(metavar="TEXT", help="What to add.")],
     to: Annotated[str, typer.Option(metavar="NOTE", help="Another note, by its name or path.")] = "today",
@@ -66,10 +79,16 @@ def note(
 ) -> None:
     """Add a line to today's daily note."""
     with reporting(as_json, Proposal) as out:
-        given = {"text": " ".join(words)} | ({"heading": heading} if heading else {})
+        given = {"text": _text(words)} | ({"heading": heading} if heading else {})
         _decide(
             out, _proposal(out, lambda path: out.client.call("append_note", {"path": path, **given}), to, "id"), yes
         )
+
+
+def _text(words: list[str]) -> str:
+    if text := " ".join(words).strip():
+        return text
+    raise BadUsage("The text is empty.")
 
 
 def _can_ask(out: Reporter) -> bool:

@@ -65,4 +65,5 @@ def _text(todo: Todo) -> Text:
     title = todo.label or todo.title
     facts += [f"+{todo.project}"] if todo.project and todo.project not in title else []
     facts += [f"#{tag}" for tag in todo.tags if tag not in title and tag != "waiting"]
-    return Text.assemble(styled(title), styled(f"  ({', '.join(filter(None, [*facts, todo.source]))})", "dim"))
+    facts.append(todo.calendar or todo.source)
+    return Text.assemble(styled(title), styled(f"  ({', '.join(filter(None, facts))})", "dim"))
