@@ -1,5 +1,6 @@
 """Creates the demo's home: sample data, dated around today, that needs no model, account or network."""
 
+import socket
 from datetime import date, datetime, time, timedelta
 from pathlib import Path
 from typing import Any
@@ -28,6 +29,22 @@ path = "work"
 
 [[todos]]
 path = "todo.txt"
+"""
+
+WEB_SETTINGS = """
+[web]
+listen = "127.0.0.1:{port}"
+
+# An agent that answers the stockists' questions.
+[[profiles]]
+name = "helpdesk"
+tools = ["search_notes", "read_note"]  # it only reads
+rate = "60/minute"
+
+[[profiles]]
+name = "scheduler"
+tools = ["agenda", "free_slots", "*_event"]
+forbidden = ["cancel_event"]
 """
 
 TODOS = """\
@@ -106,6 +123,12 @@ def prepare_demo(folder: Path) -> Home:
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_bytes(content)
     return Home.at(folder)
+
+
+def add_web(home: Home) -> None:
+    """Turn on the demo's network listener, on a free port of this machine alone, with two profiles to show."""
+    with socket.create_server(("127.0.0.1", 0)) as probe, home.settings.open("a") as settings:
+        settings.write(WEB_SETTINGS.format(port=probe.getsockname()[1]))
 
 
 def _events(now: datetime, zone: ZoneInfo) -> list[dict[str, Any]]:
