@@ -74,6 +74,7 @@ class Cards:
             decisions=decisions,
             buttons=BUTTONS | ({"reject": "Dismiss"} if proposal.unnoticed else {}),
             next_step=wording.next_step(proposal, BUTTONS) if says_more else "",
+            own=proposal.caller == self._device,
             elsewhere=self._elsewhere(proposal),
             days_after=after,
             plan_days=timeline.plan_days(proposal.schedule) if proposal.schedule else [],

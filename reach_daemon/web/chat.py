@@ -20,7 +20,9 @@ def routes(app: App) -> list[PageRoute]:
     async def start(request: Request) -> Response:
         frame = await Frame.open(app, request)
         recent = (await app.chat.conversations.listed())[:RECENT]
-        return await frame.render("chat.html", "/chat", conversation=None, recent=recent, running=None)
+        return await frame.render(
+            "chat.html", "/chat", conversation=None, recent=recent, running=None, model=app.model.name
+        )
 
     async def show(request: Request, id: str) -> Response:
         frame, cards = await Frame.open(app, request), Cards(app, request)

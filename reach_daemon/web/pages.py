@@ -17,7 +17,7 @@ from reach_daemon.gateway.error_mapping import as_reach_error
 from reach_daemon.web import markup
 from reach_daemon.web.sessions import csrf_token
 from reach_daemon.wire.calls import Result
-from reach_daemon.wording import days, proposals, text
+from reach_daemon.wording import chat, days, proposals, text
 
 TEMPLATES = Environment(
     loader=PackageLoader("reach_daemon.web"),
@@ -28,7 +28,7 @@ TEMPLATES = Environment(
     lstrip_blocks=True,
     auto_reload=False,
 )
-TEMPLATES.globals |= {"days": days, "proposals": proposals, "text": text}
+TEMPLATES.globals |= {"chat": chat, "days": days, "proposals": proposals, "text": text}
 TEMPLATES.filters |= {"markdown": markup.markdown, "with_code": markup.with_code, "one_line": text.one_line}
 LOCAL_ADDRESS = re.compile(r"/(?:\w[\w/-]*)?(?:\?[\w=&,%-]*)?", re.ASCII)
 

@@ -44,7 +44,9 @@ function morph(old, fresh) {
   while (at) drop();
 }
 
-const positions = () => [...main.querySelectorAll("[id^=a-], .todo")].map((each) => each.id + each.offsetTop).join();
+function positions() {
+  return [...main.querySelectorAll("[id^=a-], .todo")].map((each) => each.id + each.getBoundingClientRect().top).join();
+}
 
 // Show the page that a request ends at. Returns true if it is shown, and false if Reach did not answer.
 async function show(request, quiet) {

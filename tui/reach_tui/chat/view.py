@@ -9,6 +9,7 @@ from reach_daemon.errors import NotFound, ReachError
 from reach_daemon.wire.calls import OPEN, Proposal
 from reach_daemon.wire.chat import Citation, Conversation
 from reach_daemon.wire.runs import Run
+from reach_daemon.wording.chat import EXAMPLES, INVITATION, NO_MODEL
 from reach_tui.chat.markdown import markdown_lines
 from reach_tui.chat.message_input import MessageInput
 from reach_tui.chat.pending_answer import PendingAnswer
@@ -23,8 +24,6 @@ from reach_tui.widgets.scroll_pane import ScrollPane
 
 FRAME_SECONDS = 0.1
 SPINNER = "◐◓◑◒"
-EXAMPLES = ("What is on tomorrow?", "Move the dentist to Friday 3pm", "What do my notes say about the launch?")
-NO_MODEL = "No model is set. Start a local one, such as Ollama, or name one under [model] in reach.toml."
 END = 10**9
 
 
@@ -146,9 +145,8 @@ class ChatView(ProposalView):
         if not (self._conversation or pending):
             if self._id_shown:
                 return [line(("Reading…", MUTED))]
-            title = "Ask about your day, your todos or your notes."
             return empty_state(
-                width, title, *((f"› {text}" for text in EXAMPLES) if self.connection.status.model else [NO_MODEL])
+                width, INVITATION, *((f"› {text}" for text in EXAMPLES) if self.connection.status.model else [NO_MODEL])
             )
         lines = self._transcript.lines(self._conversation, self.reach.keymap, width, dark) if self._conversation else []
         if pending and not self._stored("user"):
