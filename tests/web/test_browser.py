@@ -192,7 +192,7 @@ def test_markup_stays_text(page, web):
     page.goto("/inbox")
     shows_as_text(".diff div", ".diff ins")
     page.goto("/chat")
-    with paused_reply(web, "Here is what you asked me for &amp; more, Sam. ", web.markup):
+    with paused_reply(web, "Good morning &amp; hello, Sam. It is a fine day. ", web.markup):
         send(page, web.markup)
         expect(page.locator("#streamed")).to_contain_text("&amp;")  # the daemon holds back what follows a "<"
     shows_as_text(".user", ".assistant")
