@@ -27,6 +27,7 @@ from reach_daemon.gateway.idempotency import IdempotentCalls
 from reach_daemon.gateway.pipeline import Gateway
 from reach_daemon.gateway.proposals.inbox import Inbox
 from reach_daemon.gateway.proposals.ledger import Ledger
+from reach_daemon.gateway.shared.opening import open_shared
 from reach_daemon.gateway.tools.definition import Caller
 from reach_daemon.models.client import ModelClient
 from reach_daemon.paths import Home
@@ -108,7 +109,10 @@ async def open_app(home: Home, settings: Settings, *, scheduled: bool = True) ->
         model = ModelClient(settings.model, secrets)
 
         ledger = Ledger(records, audit, feed, secrets)
-        gateway = await stack.enter_async_context(open_gateway(settings, records, ledger, audit, secrets, clock))
+        shared = await stack.enter_async_context(open_shared(settings.shared, secrets))
+        gateway = await stack.enter_async_context(
+            open_gateway(settings, records, ledger, audit, secrets, clock, shared)
+        )
         inbox = gateway.inbox
         for source in sources:
             gateway.register(*source.tools())
@@ -137,8 +141,9 @@ async def open_app(home: Home, settings: Settings, *, scheduled: bool = True) ->
         tokens = TokenStore(records, audit, clock)
         await tokens.open()
         state = status_api.StatusReporter(home, settings, clock, feed, ledger.proposals, sources, model)
+        calls = IdempotentCalls(gateway, requests, shared.request_ids(gateway, home.gateway_id) if shared else None)
         routes = [
-            *tools_api.routes(gateway, IdempotentCalls(gateway, requests), model, audit, lambda: tool_loader.problems),
+            *tools_api.routes(gateway, calls, model, audit, lambda: tool_loader.problems),
             *own_tools_api.routes(tool_loader, gateway),
             *status_api.routes(state),
             *inbox_api.routes(gateway),
@@ -154,6 +159,9 @@ async def open_app(home: Home, settings: Settings, *, scheduled: bool = True) ->
         background: list[Work] = [source.run for source in sources]
         background += [model.run, inbox.run, partial(_tidy, chores), chat.run, tool_loader.run, clock_watch.run]
         background += [gateway.callbacks.run]
+        if shared:
+            state.shared = lambda: shared.status(tool_loader.direct_tools())
+            background += [partial(shared.watch, audit)]
         if scheduled:
             background += [routines.jobs.run, routines.reminders.run, routines.outbox.run]
 

@@ -51,6 +51,11 @@ class Home:
         return self.data / "calendar"
 
     @property
+    def gateway_id(self) -> Path:
+        """The file whose random id tells this gateway from the others that share its Redis."""
+        return self.data / "gateway-id"
+
+    @property
     def known_folders(self) -> Path:
         """Where each source folder's inode is recorded, to tell an unmounted drive from a new, empty folder."""
         return self.data / "known-folders"

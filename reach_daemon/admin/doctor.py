@@ -28,7 +28,7 @@ from reach_daemon.sources.checks import SourceCheckup, fault, guarded, ok, reada
 from reach_daemon.store.schema import UnusableDatabase, check_not_lost, usable_version
 from reach_daemon.wire.admin import Check
 from reach_daemon.wire.calls import ToolInfo
-from reach_daemon.wire.runs import SETTINGS_WAIT
+from reach_daemon.wire.runs import SETTINGS_WAIT, SharedStatus
 
 LATE = timedelta(minutes=5)
 QUERY = {"type": "object", "properties": {"query": {"type": "string"}}, "required": ["query"]}
@@ -62,6 +62,8 @@ def run_checks(client: Client) -> Iterator[Check]:
         yield from guarded("audit", lambda: _audit(client))
         yield from guarded("sources", lambda: _sources(client, settings))
         yield from guarded("tools", lambda: _tools(client))
+        if settings.shared.redis:
+            yield from guarded("shared", lambda: _shared(client.status().shared))
         yield from guarded("rules", lambda: _rules(client, settings))
         yield from guarded("scheduler", lambda: _scheduler(client, settings))
         yield from guarded("notify", lambda: _notifications(client, settings))
@@ -127,6 +129,21 @@ def _tools(client: Client) -> Iterator[Check]:
         yield fault("tools", f"{problem.source}: {problem.message}", "Mend or remove it. The other tools still work.")
     if found.checked:
         yield ok("tools", f"{found.checked} of your own loaded")
+
+
+def _shared(status: SharedStatus | None) -> Iterator[Check]:
+    if status is None:
+        return
+    if status.problem:
+        fix = "Start it, or correct [shared]. Until then rate limits are local, and new request ids are refused."
+        yield fault("shared", status.problem, fix)
+        return
+    yield ok("shared", f"{status.redis}, as the gateway {status.name}")
+    if served := [f"{count} for {name}" for name, count in status.workers.items() if count]:
+        yield ok("workers", ", ".join(served))
+    if unserved := [name for name, count in status.workers.items() if not count]:
+        fix = "Run `reach worker` in a home that declares it in the same words. Until then this gateway runs it."
+        yield warning("workers", f"No worker serves {', '.join(unserved)}.", fix)
 
 
 def _rules(client: Client, settings: Settings) -> Iterator[Check]:

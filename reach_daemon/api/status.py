@@ -2,7 +2,7 @@
 
 import asyncio
 import os
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Awaitable, Callable
 from dataclasses import dataclass
 from importlib.metadata import version
 
@@ -21,7 +21,7 @@ from reach_daemon.sources.combined import Sources
 from reach_daemon.store.proposals import ProposalStore
 from reach_daemon.store.update_feed import UpdateFeed
 from reach_daemon.wire.admin import Environment
-from reach_daemon.wire.runs import Status, Synced, WebStatus
+from reach_daemon.wire.runs import SharedStatus, Status, Synced, WebStatus
 
 
 @dataclass
@@ -37,6 +37,7 @@ class StatusReporter:
     model: ModelClient
     settings_problem: str | None = None
     web: WebStatus | None = None
+    shared: Callable[[], Awaitable[SharedStatus]] | None = None
 
     def __post_init__(self) -> None:
         self._version = version("reach-assistant")  # now: after an upgrade the metadata names the newer one
@@ -56,6 +57,7 @@ class StatusReporter:
             indexing=self.sources.indexing,
             settings_problem=self.settings_problem,
             web=self.web,
+            shared=await self.shared() if self.shared else None,
             keys=self.settings.tui.keys,
             theme=self.settings.tui.theme,
         )

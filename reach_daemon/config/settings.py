@@ -7,6 +7,7 @@ from urllib.parse import urlsplit
 from pydantic import BaseModel, ConfigDict, Field, StringConstraints, model_validator
 
 from reach_daemon.config.profiles import Profile
+from reach_daemon.config.shared import SharedSettings
 from reach_daemon.config.values import (
     FilePath,
     Hours,
@@ -265,6 +266,7 @@ class Settings(Section):
     tracing: TracingSettings = TracingSettings()
     tui: TuiSettings = TuiSettings()
     web: WebSettings = WebSettings()
+    shared: SharedSettings = SharedSettings()
     secrets: dict[str, Secret] = {}
     """What the person's Python tools can ask for by name."""
     # Declarations of tools, which `own_tools` checks one by one.

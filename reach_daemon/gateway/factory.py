@@ -2,6 +2,7 @@
 
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
+from typing import TYPE_CHECKING
 
 from reach_daemon.clock import Clock
 from reach_daemon.config.secrets import Secrets
@@ -34,6 +35,9 @@ from reach_daemon.store.callers import CallerStore
 from reach_daemon.store.database import Database
 from reach_daemon.store.deferred_reads import DeferredStore
 
+if TYPE_CHECKING:
+    from reach_daemon.gateway.shared.state import SharedState
+
 
 @asynccontextmanager
 async def open_gateway(
@@ -43,14 +47,16 @@ async def open_gateway(
     audit: AuditLog,
     secrets: Secrets,
     clock: Clock,
+    shared: "SharedState | None" = None,
 ) -> AsyncIterator[Gateway]:
     """Open a gateway that has no tools yet. Add them with `register`, and their sources with `register_writer`."""
     registry, executor, callers = ToolRegistry(), Executor(), CallerStore(records, clock)
     await callers.open()
     permissions, selector = Permissions(settings.profiles), VersionSelector(callers)
     resolver = ToolResolver(registry, permissions, selector)
-    admission = Admission(permissions, RateLimiter(LocalWindows()))
-    auditor, reader = Auditor(audit, secrets), ReadRunner(registry, resolver, admission, executor, audit)
+    admission = Admission(permissions, shared.limiter if shared else RateLimiter(LocalWindows()))
+    cache, queue = (shared.cache, shared.queue) if shared else (None, None)
+    auditor, reader = Auditor(audit, secrets), ReadRunner(registry, resolver, admission, executor, audit, cache, queue)
     callbacks = Callbacks(CallbackStore(records), audit, clock, settings.web.public_url)
     deferred = DeferredReads(
         DeferredStore(records, clock), registry, reader, auditor, CallbackReads(callbacks, executor)
@@ -61,6 +67,8 @@ async def open_gateway(
     inbox = Inbox(ledger, planner, JournalWriter(ledger, registry, planner, writers.find), clock)
     proposer = Proposer(registry, permissions, planner, ledger, inbox, settings)
     inbox.listen(reader.invalidate_cache)
+    if cache:
+        inbox.listen(cache.invalidate)
     callbacks.wake_read, callbacks.wake_write = deferred.resume, inbox.resume_one
 
     async with AsyncExitStack() as stack:

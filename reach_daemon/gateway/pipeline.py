@@ -260,6 +260,12 @@ class Gateway:
         """Check and count a description before a model reads it. Raises `NotAllowed` or `RateLimited`."""
         await self._admission.screen(description, self._permissions.admit(caller))
 
+    async def admit_result(self, name: str, caller: Caller) -> None:
+        """Check that a caller may use a tool whose result another gateway has, and note that it will have seen it."""
+        caller = self._permissions.admit(caller)
+        self._resolver.resolve(name, caller)
+        await self._expose(name, caller)
+
     async def audit_refusal(
         self, name: str, arguments: dict[str, Any], caller: Caller, result: Result, **facts: Any
     ) -> Result:

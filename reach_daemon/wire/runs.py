@@ -126,6 +126,17 @@ class WebStatus(Shape):
     problem: str | None = None
 
 
+class SharedStatus(Shape):
+    """The state of what this gateway shares with others."""
+
+    redis: str
+    name: str
+    problem: str | None = None
+    """Why Redis is away, and rate limits are therefore local."""
+    workers: dict[str, int] = {}
+    """For each slow idempotent read, how many workers have the same definition of it."""
+
+
 class Status(Shape):
     running: bool
     pid: int | None = None
@@ -144,6 +155,8 @@ class Status(Shape):
     """What is wrong with the settings file, while the last good settings stay in force."""
     web: WebStatus | None = None
     """None unless the settings turn the network listener on."""
+    shared: SharedStatus | None = None
+    """None unless the settings name a Redis server."""
     keys: dict[str, str] = {}
     theme: str | None = None
 

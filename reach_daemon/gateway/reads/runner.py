@@ -4,9 +4,9 @@ import asyncio
 import json
 import logging
 import time
-from collections.abc import Iterator, MutableMapping
-from functools import cached_property
-from typing import Any
+from collections.abc import Awaitable, Callable, Iterator, MutableMapping
+from functools import cached_property, partial
+from typing import Any, Protocol
 
 from reach_daemon.errors import RateLimited, ReachError, TimedOut, Unavailable
 from reach_daemon.gateway.admission import Admission
@@ -40,6 +40,22 @@ MOST_SHADOWS = 16
 Kept = tuple[float, Result]
 
 
+class SharedCache(Protocol):
+    """A cache that other gateways use too."""
+
+    async def read(
+        self, tool: ReadTool[Any], arguments: Arguments, caller: Caller, answer: Callable[[], Awaitable[Result]]
+    ) -> Result:
+        """Return the cached result, or else `answer`'s."""
+
+
+class ReadQueue(Protocol):
+    """A way to have a read run elsewhere."""
+
+    async def attempt(self, tool: ReadTool[Any], arguments: Arguments, caller: Caller) -> ToolOutput:
+        """Make one attempt, which returns and raises as the tool's `run` does."""
+
+
 class ReadRunner:
     def __init__(
         self,
@@ -48,7 +64,11 @@ class ReadRunner:
         admission: Admission,
         executor: Executor,
         audit: AuditLog,
+        shared_cache: SharedCache | None = None,
+        queue: ReadQueue | None = None,
     ) -> None:
+        self._shared_cache = shared_cache
+        self._queue = queue
         self._registry = registry
         self._resolver = resolver
         self._admission = admission
@@ -65,10 +85,13 @@ class ReadRunner:
         Raises the tool's own error if no fallback answers.
         """
         key, seconds = None, traits_of(tool).cache
-        if seconds:
+        shared = self._shared_cache if seconds and tool.portable else None
+        if seconds and not shared:
             whose = (caller.credential, caller.name, caller.scope)
             key = (self._writes, tool.name, edition(tool), whose, _canonical(arguments))
-        if key and (kept := self._cache.get(key)):
+        if shared:
+            result = await shared.read(tool, arguments, caller, partial(self._answer, tool, arguments, caller, stages))
+        elif key and (kept := self._cache.get(key)):
             result = kept[1].model_copy(update={"request_id": caller.request_id, "cached": True})
         else:
             result = await self._answer(tool, arguments, caller, stages)
@@ -119,10 +142,11 @@ class ReadRunner:
         return result
 
     async def _run(self, tool: ReadTool[Any], arguments: Arguments, caller: Caller, stages: StageTimer) -> Result:
+        attempt = partial(self._queue.attempt, tool, arguments, caller) if self._queue else partial(tool.run, arguments)
         token = CALLER.set(caller)
         try:
             reading: ToolOutput = await (
-                self._executor.read(tool.name, tool.traits, lambda: tool.run(arguments), tool.revision)
+                self._executor.read(tool.name, tool.traits, attempt, tool.revision)
                 if tool.traits
                 else tool.run(arguments)
             )

@@ -120,6 +120,8 @@ class ReadTool(Generic[A]):
     """None for a tool that declares its usage in its traits."""
     sends: frozenset[str] = frozenset()
     """For a composite, the tools whose private results one of its own steps could send out."""
+    portable: bool = False
+    """Whether its revision is its whole definition, so that another gateway with the same one has the same tool."""
 
 
 @dataclass(frozen=True)
@@ -142,6 +144,8 @@ class WriteTool(Generic[A]):
     usage: Usage | None = None
     person_only: bool = False
     """Whether only the owner and paired devices may call it. Such a tool is in no list, so no model is offered it."""
+    portable: bool = False
+    """As for a read."""
 
 
 Tool = ReadTool[Any] | WriteTool[Any]

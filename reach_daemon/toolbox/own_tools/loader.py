@@ -101,6 +101,10 @@ class ToolLoader:
         """Return every installed version of a tool."""
         return [tool for _, tool in self.installed if tool.name == name]
 
+    def direct_tools(self) -> list[Tool]:
+        """Return every installed version of the tools whose call gives its result, with no callback."""
+        return [as_tool(tool) for _, tool in self.installed if not tool.callback]
+
     def writable(self, source: str) -> ToolWriter:
         """Return the source through which the gateway makes the approved calls of one tool."""
         return ToolWriter(source.partition(":")[2], self._current, self._gateway, self.context.secrets)

@@ -68,9 +68,12 @@ def _draw_status(status: Status) -> None:
         echo("The daemon is not running.")
         return
     echo(f"Reach {status.version} is running as process {status.pid}.")
+    shared = status.shared
     facts = {
         "Socket": status.socket,
         "Web": status.web and (status.web.problem or status.web.url),
+        "Shared": shared and (f"Rate limits are local. {shared.problem}" if shared.problem else shared.redis),
+        "Workers": shared and ", ".join(f"{count} for {name}" for name, count in shared.workers.items()),
         "Zone": status.timezone,
         "Model": status.model or "none",
         "Synced": format_age(status.synced, status.now) if status.synced and status.now else "",

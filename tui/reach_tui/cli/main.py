@@ -34,6 +34,7 @@ MODULES = {
     "init": ("init",),
     "admin": ("doctor", "service", "backup", "restore"),
     "daemon": ("daemon",),
+    "worker": ("worker",),
 }
 EXAMPLES = examples("reach demo", "reach init", "reach brief", 'reach ask "move the dentist to friday 3pm"')
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from reach_connectors import files
 from reach_connectors.errors import Stale
-from reach_daemon.config.own_tools import McpSettings, parse_declaration
+from reach_daemon.config.own_tools import AuthSettings, McpSettings, parse_declaration
 from reach_daemon.errors import SettingsError
 from reach_daemon.gateway.tools.definition import Arguments, ToolOutput
 from reach_daemon.gateway.tools.json_schema import arguments_from_schema
@@ -35,6 +35,11 @@ class _Server:
         self._kept = context.state / f"mcp-{fingerprint(settings.name, settings.command, settings.url, settings.env)}"
         self._listing: ToolListing = {}
         self._link: McpConnection | None = None
+
+    def _login(self) -> list[dict[str, Any]]:
+        """Return how Reach signs in, if it does, since another login may see other data."""
+        given = self._settings.model_dump(include=set(AuthSettings.model_fields), exclude_defaults=True)
+        return [given] if given else []
 
     async def open(self) -> None:
         if isinstance(kept := json_or_text((files.read(self._kept) or b"").decode(errors="replace")), dict):
@@ -94,6 +99,6 @@ class _Server:
             level,
             arguments_from_schema(described["parameters"]),
             settings.traits(outbound=level == "read"),
-            fingerprint(settings.command, settings.url, settings.env, level, name, described),
+            fingerprint(settings.command, settings.url, settings.env, level, name, described, *self._login()),
             call,
         )
