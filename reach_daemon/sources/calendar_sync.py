@@ -109,6 +109,10 @@ class SyncedAccounts:
         """Sync every account now, but wait only a few seconds for each. A slower one keeps its cached copy."""
         await asyncio.gather(*(account.catch_up() for account in self._accounts))
 
+    async def learn_names(self) -> None:
+        """Read the accounts that have not been read since the start, whose calendars are not known until then."""
+        await asyncio.gather(*(account.refresh_for_read() for account in self._accounts if account.synced is None))
+
     async def refresh(self) -> None:
         """Sync every account, and wait until all have answered or failed."""
         await asyncio.gather(*(account.sync() for account in self._accounts))

@@ -65,7 +65,8 @@ class Todos:
         """Return the list of this name, or with no name the default one. Raises `NotFound` if none takes todos."""
         if not name:
             return await self.default()
-        await self._calendars.refresh()
+        if not self.takes_todos(name):
+            await self._calendars.refresh()  # the calendar may be new, or not read yet
         takers = [each for each in self._nameable() if each.takes_new]
         exact = [each for each in takers if each.name == name]
         if found := exact or [each for each in takers if is_called(each.name, name)]:

@@ -128,3 +128,11 @@ def test_a_mark_that_the_sentence_needs_stays_in_it(home, line, read):
     assert (reading.kind, reading.title, reading.project, reading.tags) == read
     proposal = home.client.reject(home.client.capture(line).proposal_id)
     assert (proposal.event_after or proposal.changes[0].todo_after).title.removesuffix(" @desk") == reading.title
+
+
+def test_a_calendar_is_known_by_name_to_the_command_that_starts_the_daemon(tmp_path):
+    with RunningHome(tmp_path / "home") as cold:
+        cold.configure('[[calendars]]\nname = "cloud"\npath = "cloud"')
+        for calendar in ("Errands", "Shopping"):
+            (cold.folder / "cloud" / calendar).mkdir(parents=True)
+        assert cold.json("add", "milk /shopping")["arguments"] == {"title": "milk", "list": "shopping"}

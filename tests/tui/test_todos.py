@@ -66,6 +66,12 @@ def test_the_filter_needs_every_word(query, found):
     assert [key for _, keys in shown(query=query) for key in keys] == found
 
 
+def test_each_calendar_of_an_account_is_a_list():
+    todos = [todo(name, calendar=f"cloud/{name}") for name in ("Errands", "Shopping")]
+    groups = grouped(entries(todos, [], date(2027, 3, 10)), "list", "")
+    assert [title for title, _ in groups] == ["cloud/Errands", "cloud/Shopping"]
+
+
 def test_a_short_row_keeps_the_deadline_and_a_long_path_its_end():
     full = todo("给王老师回邮件" * 9, due="2025-03-13", scheduled="2025-03-12", minutes=90, recurring=True)
     short = row(entries([full], [], TODAY)[0], TODAY, 50, marked=False)

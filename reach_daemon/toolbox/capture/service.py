@@ -32,7 +32,10 @@ class Capture:
     async def read(self, line: CaptureLine) -> Reading:
         """Say how a line is read. This changes nothing and is not audited."""
         text, to = line.text, line.to
-        if not to and (named := _DESTINATION.search(text)) and self._kinds_in(named[1]):
+        named = None if to else _DESTINATION.search(text)
+        if (place := named[1] if named else to) and not self._kinds_in(place):
+            await self.sources.calendars.learn_names()
+        if named and self._kinds_in(named[1]):
             text, to = text[: named.start()], named[1]
         try:
             kinds = self._allowed(line.kind, to)

@@ -64,8 +64,10 @@ def grouped(backlog: Iterable[Entry], grouping: Grouping, query: str) -> list[tu
 
 
 def list_name(todo: Todo) -> str:
-    """Return the name of a todo's list or, for a checkbox in a folder of notes, the path of its note."""
-    return todo.source if not todo.path or todo.source.endswith(todo.path) else todo.path
+    """Return the name of a todo's list or calendar or, for a checkbox in a folder of notes, the path of its note."""
+    if not todo.path:
+        return todo.calendar or todo.source
+    return todo.source if todo.source.endswith(todo.path) else todo.path
 
 
 def _todo_entry(todo: Todo, owed: Commitment | None, today: date) -> Entry:
@@ -75,7 +77,7 @@ def _todo_entry(todo: Todo, owed: Commitment | None, today: date) -> Entry:
     groups: dict[Grouping, GroupKey] = {
         "when": when,
         "project": (0, todo.project) if todo.project else (1, "No project"),
-        "list": (int(place != todo.source), place),
+        "list": (int(place not in (todo.source, todo.calendar)), place),
     }
     return Entry(todo.id, todo, owed, _folded(" ".join([todo.title, *labels, todo.waiting_on, place, when[1]])), groups)
 
