@@ -36,6 +36,12 @@ async def test_names_under_a_label_are_left_out_and_the_next_section_is_not(tmp_
         ("## Attendees\n- [ ] Ana Lee: send the slides\n- [ ] 预订会议室", ["Ana Lee: send the slides", "预订会议室"]),
         ("Present:\n- [ ] Ana Lee - Lead Engineer\n- [ ] Bo - to book a room", ["Bo - to book a room"]),
         ("## People to call\n- [ ] Ana Lee", ["Ana Lee"]),
+        ("## Presents\n- [ ] Lego", ["Lego"]),
+        ("## Présents\n- [ ] Ana", []),
+        ("## Attendees\n- [ ] Ana\n\nFollow up\n- [ ] Slides", ["Slides"]),
+        ("## Attendees\n- [ ] Ana\n\n**Next steps:**\n- [ ] Budget Review", ["Budget Review"]),
+        ("# Attendees\n- [ ] Ana\n## Action items\n- [ ] Budget Review", ["Budget Review"]),
+        ("Present:\n- [ ] Ana\n- Actions\n  - [ ] Slides", ["Slides"]),
         ("## Birthday present\n- [ ] Lego", ["Lego"]),
     ],
 )

@@ -3,10 +3,11 @@
 import re
 
 from reach_connectors.notes.action_item_owners import NAME_BY_FORM, VERBS
+from reach_connectors.notes.action_items import is_action_heading
 
 _WORDS = (
     r"attend(?:ees?|ance|ing|ed)|participants|present|absent(?:ees)?|apologies|regrets|excused|roll ?call|invitees"
-    r"|invited|members|quorum|teilnehmer(?:innen)?|teilnehmende|a[nb]wesend(?:e|heit)?|pr[ée]sent(?:e?s|es)|asistentes"
+    r"|invited|members|quorum|teilnehmer(?:innen)?|teilnehmende|a[nb]wesend(?:e|heit)?|présente?s|presentes|asistentes"
     r"|参会|与会|出席|列席|缺席|请假|签到|参加人|参与[人者]"
 )
 _AROUND = r"meeting|board|committee|voting|non-voting|other|also|not|in|list|of|and|the|guests?|staff|expected|today's"
@@ -29,7 +30,8 @@ LONGEST_LABEL = 5
 def attendance_lines(lines: list[str]) -> set[int]:
     """Return the lines, counted from 1, of the names that are listed under a label such as "Attendees".
 
-    The label is a heading, a line of its own, or a list item with the names nested under it.
+    The label is a heading, a line of its own, or a list item with the names nested under it. One such as "Next
+    steps" ends the list.
     """
     found: set[int] = set()
     if not _MAY_HAVE_ONE.search("\n".join(line for line in lines if "[ ]" not in line and "[x]" not in line)):
@@ -39,7 +41,9 @@ def attendance_lines(lines: list[str]) -> set[int]:
     for number, line in enumerate(lines, 1):
         text = line.lstrip(" \t>")[:LONGEST_LINE]
         indent = len(line) - len(line.lstrip(" \t>"))
-        if heading := _HEADING.match(text):
+        if (level or under is not None) and is_action_heading(text.strip("#*_-+:： ")):
+            level, under = 0, None
+        elif heading := _HEADING.match(text):
             if len(heading[1]) <= level:
                 level = 0
             under = -1 if _is_label(text) else None
