@@ -24,7 +24,7 @@ name = "guest"
 tools = ["echo"]
 """
 ECHO = IMPORTS + "@tool(level='read')\ndef echo(text):\n    return {'echo': text}\n"
-HEAVY = ("mcp", "httpx2", "authlib", "psycopg", "jsonschema", "docstring_parser", "langchain_core")
+HEAVY = ("mcp", "httpx2", "authlib", "psycopg", "jsonschema", "docstring_parser", "langchain_core", "grpc", "pymysql")
 
 
 @pytest.fixture(scope="module")
