@@ -16,8 +16,8 @@ from tests.support.model import ScriptedModel, Silence
 DAY = date(2027, 3, 10)
 HEAD = "Attendees: Sam, Priya Nair, 李明\n\n"
 MINUTES = f"""{HEAD}- Priya can review the contract.
-- Sam is chasing the courier.
-- The fittings will arrive in May.
+- Sam can chase the courier.
+- Priya will have a day off in May.
 - The shades were too dark.
 - Action: Sam to book the room
 """
@@ -25,7 +25,7 @@ MINUTES = f"""{HEAD}- Priya can review the contract.
 
 def judge(request):
     line = request["messages"][-1]["content"]
-    return "Yes" if line.startswith(("Priya can", "Sam is")) else "Bo will wash the cars."
+    return "Yes" if line.startswith(("Priya can", "Sam can")) else "Bo will wash the cars."
 
 
 def questions(model):
@@ -54,9 +54,9 @@ async def test_a_suggestion_is_a_line_of_the_note_and_is_marked_and_never_propos
         assert [proposal.arguments["title"] for proposal in await app.inbox.listed()] == ["book the room"]
     assert [(i.text, i.line, i.owner, i.mine) for i in briefing.meetings[0].action_items if i.suggested] == [
         ("Priya can review the contract.", 3, "Priya", False),
-        ("Sam is chasing the courier.", 4, "Sam", True),
+        ("Sam can chase the courier.", 4, "Sam", True),
     ]
-    assert "You: Sam is chasing the courier. (suggested, 2027-03-09 Launch meeting.md:4)" in briefing.text
+    assert "You: Sam can chase the courier. (suggested, 2027-03-09 Launch meeting.md:4)" in briefing.text
 
 
 async def test_each_line_is_asked_about_once_and_a_suggestion_can_be_closed(home, model):
@@ -69,7 +69,7 @@ async def test_each_line_is_asked_about_once_and_a_suggestion_can_be_closed(home
         await briefed(app)
         assert ((await read(app, "list_waiting"))["items"], len(questions(model))) == ([], 3)
         [meeting] = (await read(app, "action_items", meeting="launch"))["meetings"]
-        assert texts(meeting["action_items"]) == ["book the room", "Sam is chasing the courier."]
+        assert texts(meeting["action_items"]) == ["book the room", "Sam can chase the courier."]
 
 
 async def test_the_facts_do_not_wait_for_a_suggestion(home, model):
@@ -90,6 +90,12 @@ async def test_the_facts_do_not_wait_for_a_suggestion(home, model):
         ("The venue is on Priya.", ["Priya"]),
         ("报价的事交给李明。", ["李明"]),
         ("Priya explained the old contract.", []),
+        ("Priya is drafting it and will send it on Monday.", ["Priya"]),
+        ("The fittings will arrive in May.", []),
+        ("Priya will be away in May.", []),
+        ("Need to update the price list.", []),
+        ("Review the old contract again.", []),
+        ("配件将在五月到货。", []),
         ("Can Priya review it?", []),
         ("Priya can review it (done).", []),
         ("## Agenda\n- Review the budget again", []),
