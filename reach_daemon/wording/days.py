@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from datetime import date
 
-from reach_daemon.wire.days import Event, RankedTodo
+from reach_daemon.wire.days import Briefing, Event, RankedTodo
 
 CALENDAR_MISSING = "A calendar is missing, so empty time may not be free."
 CAPTURE_TITLE = "Add an event, a todo or a reminder"
@@ -32,6 +32,12 @@ def conflicting_event_ids(events: Sequence[Event]) -> set[str]:
             found |= {longest.id, event.id}
         longest = event if longest is None or event.end > longest.end else longest
     return found
+
+
+def own_todos(briefing: Briefing) -> list[RankedTodo]:
+    """Return a briefing's todos without those that it lists as overdue from others."""
+    owed = {item.todo for item in briefing.waiting}
+    return [todo for todo in briefing.todos if todo.id not in owed]
 
 
 def is_late(todo: RankedTodo) -> bool:

@@ -97,3 +97,11 @@ async def test_only_an_overdue_item_is_in_the_briefing(home):
         briefing = await app.briefings.read(date(2027, 3, 10))
     assert [item.text for item in briefing.waiting] == ["send the deck"]
     assert "Priya: send the deck (9 days old; overdue, due Fri 5 Mar; 2027-03-01 Launch meeting.md:3)" in briefing.text
+
+
+async def test_an_overdue_todo_that_waits_is_in_the_briefing_once(home):
+    home.write("todo.txt", "Contract waiting:Ana due:2027-03-08\nQuote waiting:Bo due:2027-03-10\n")
+    async with opened(home) as app:
+        text = (await app.briefings.read(date(2027, 3, 10))).text
+    todos, owed = text.split("Overdue from others")
+    assert ("Contract" in todos, "Quote" in todos, "Contract" in owed, "Quote" in owed) == (False, True, True, False)

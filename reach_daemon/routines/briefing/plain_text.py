@@ -7,6 +7,7 @@ from reach_connectors.calendars.account import format_age
 from reach_daemon.toolbox.meetings.formatting import format_commitment
 from reach_daemon.wire.calls import Proposal
 from reach_daemon.wire.days import Briefing, Event, Meeting, Slot, Step
+from reach_daemon.wording.days import own_todos
 
 LONGEST_LIST = 15
 
@@ -26,7 +27,10 @@ def render(briefing: Briefing, waiting: list[Proposal], now: datetime) -> str:
         + ["and more"] * (len(briefing.invitations) > LONGEST_LIST),
         "Free": [", ".join(format_hours(block, day) for block in briefing.free)] if briefing.free else [],
         "Todos": _shortened(
-            [f"{place}. {todo.label or todo.title} ({todo.reason})" for place, todo in enumerate(briefing.todos, 1)]
+            [
+                f"{place}. {todo.label or todo.title} ({todo.reason})"
+                for place, todo in enumerate(own_todos(briefing), 1)
+            ]
         ),
         "Deadlines at risk": [risk.text for risk in briefing.risks],
         "Suggested order": [*(_step(step, day) for step in briefing.order), _offer(day, now)] if placed else [],

@@ -1,7 +1,7 @@
 """Renders the pane beside the timeline: what needs attention, the ranked todos, action items and recent meetings."""
 
 from reach_daemon.wire.days import Briefing
-from reach_daemon.wording.days import is_late
+from reach_daemon.wording.days import is_late, own_todos
 from reach_tui.text import format_moment
 from reach_tui.themes import BAD, MUTED, WARNING
 from reach_tui.widgets.lines import BLANK, Line, Selectable, heading, line, paragraph
@@ -11,8 +11,9 @@ def todo_lines(briefing: Briefing, width: int, add_key: str) -> list[Line]:
     lines = _attention_lines(briefing, width)
     if lines:
         lines.append(heading("Todos"))
-    lines += [] if briefing.todos else paragraph(width, (f"Nothing is due. Press {add_key} to add a todo.", MUTED))
-    for todo in briefing.todos:
+    todos = own_todos(briefing)
+    lines += [] if todos else paragraph(width, (f"Nothing is due. Press {add_key} to add a todo.", MUTED))
+    for todo in todos:
         selectable = Selectable(todo.id, todo)
         lines += paragraph(width, todo.label or todo.title, lead="☐ ", selectable=selectable)
         lines.append(line((f"  {todo.reason}", BAD if is_late(todo) else MUTED), selectable=selectable))
