@@ -10,6 +10,9 @@ from reach_daemon.toolbox.planning.scheduler import Sitting, Work, is_due, minut
 WORTH_MOVING = 1.05
 """Sound blocks give way if that meets more deadlines, or gets this many times as much done on time."""
 
+Score = tuple[int, int]
+"""Weighted minutes in time: those of work that is finished or is worth doing late, and then those of all work."""
+
 
 def replan(work: Sequence[Work], free: FreeTime, sound: Sequence[Sitting], hit: Sequence[Sitting]) -> list[Sitting]:
     """Plan all the work. `sound` sittings stay if they can, and those that are `hit` move as little as they can."""
@@ -20,7 +23,8 @@ def replan(work: Sequence[Work], free: FreeTime, sound: Sequence[Sitting], hit: 
     if not kept:
         return planned
     (done, met), (best, could_meet) = (on_time(work, free, each) for each in (planned, schedule(work, free)))
-    if best <= done or (could_meet <= met and best < done * WORTH_MOVING):
+    slight = all(could <= does * WORTH_MOVING for could, does in zip(best, done, strict=True))
+    if best <= done or (could_meet <= met and slight):
         return planned
     return schedule(work, free, _make_way(by_id, free, kept, best))
 
@@ -32,14 +36,14 @@ def repair(work: Sequence[Work], free: FreeTime, sound: Sequence[Sitting], hit: 
     return schedule(work, free, _shift({each.id: each for each in work}, free, [*sound], hit))
 
 
-def on_time(work: Sequence[Work], free: FreeTime, sittings: Sequence[Sitting]) -> tuple[int, int]:
-    """Score the work that is due within the planned days: its weighted minutes in time, and the weight finished."""
+def on_time(work: Sequence[Work], free: FreeTime, sittings: Sequence[Sitting]) -> tuple[Score, int]:
+    """Score the work that is due within the planned days, and add up the weight of what is finished in time."""
     due = {each.id: each for each in work if is_due(each, free)}
     done = minutes_by_work(each for each in sittings if each.work in due and each.end <= due[each.work].due)
-    return (
-        sum(due[id].weight * minutes for id, minutes in done.items()),
-        sum(due[id].weight for id, minutes in done.items() if minutes >= due[id].minutes),
-    )
+    worth = {id: due[id].weight * minutes for id, minutes in done.items()}
+    finished = {id for id, minutes in done.items() if minutes >= due[id].minutes}
+    useful = sum(worth[id] for id in done if id in finished or not due[id].firm)
+    return (useful, sum(worth.values())), sum(due[id].weight for id in finished)
 
 
 def _trim(work: dict[str, Work], free: FreeTime, sound: Sequence[Sitting]) -> tuple[list[Sitting], list[Sitting]]:
@@ -86,7 +90,7 @@ def _shift(work: dict[str, Work], free: FreeTime, kept: list[Sitting], loose: Se
     return kept
 
 
-def _make_way(work: dict[str, Work], free: FreeTime, kept: list[Sitting], goal: int) -> list[Sitting]:
+def _make_way(work: dict[str, Work], free: FreeTime, kept: list[Sitting], goal: Score) -> list[Sitting]:
     """Return the sittings that can stay while the on-time work reaches `goal`. The least pressing give way first."""
     todo = list(work.values())
 

@@ -1,7 +1,8 @@
 """The scheduler: a pure function from work and free time to sittings.
 
-1. Take the work that is due within the planned days, highest priority first. Give each as much time as it can have
-   without making work that was taken before it late. Within a priority, work that can be finished comes first.
+1. Take the work that is due within the planned days, by priority and then longest first, if it can be finished without
+   making work that was taken before it late. Then give the rest as much time as it can have, in the same order.
+   Work that is worth doing late does not wait for that second round.
 2. Lay that out by deadline. Each goes whole into the first stretch that holds it, or else is split over the longest.
 3. Fill what is left with the other work, by deadline and then by priority.
 """
@@ -81,7 +82,7 @@ def _admit(wanted: list[Share], free: FreeTime) -> list[Sitting]:
     admitted: list[Share] = []
     refused: list[Share] = []
     turns = [(work, minutes, in_part) for work, minutes in wanted for in_part in (False, True)]
-    turns.sort(key=lambda turn: (-turn[0].weight, turn[2], not turn[0].firm, turn[0].due))
+    turns.sort(key=lambda turn: _rank(*turn))
     for work, minutes, in_part in turns:
         if in_part and (work, minutes) in admitted:
             continue
@@ -97,6 +98,11 @@ def _admit(wanted: list[Share], free: FreeTime) -> list[Sitting]:
     return _lay_out(admitted, free)
 
 
+def _rank(work: Work, minutes: int, in_part: bool) -> tuple[bool, int, bool, bool, int, int]:
+    """Short work goes after its longer equals because it fits into the gaps that they leave."""
+    return in_part and work.firm, -work.weight, in_part, not work.firm, -minutes * work.firm, work.due
+
+
 def _amounts(minutes: int, least: int) -> list[int]:
     """The amounts of some work that may be planned, in rising order: all of it, or a part that leaves a sitting."""
     return [*range(least, minutes - least + 1, STEP), minutes]
@@ -107,7 +113,7 @@ def _lay_out(shares: list[Share], free: FreeTime) -> list[Sitting]:
 
     Among those with one deadline the highest priority goes first. If that fails, the longest does.
     """
-    by_priority = sorted(shares, key=lambda share: share[0].due)
+    by_priority = sorted(shares, key=lambda share: (share[0].due, -share[0].weight))
     by_length = sorted(shares, key=lambda share: (share[0].due, -share[1]))
     for order in (by_priority, by_length) if by_priority != by_length else (by_priority,):
         left, sittings = free.copy(), []
