@@ -117,7 +117,7 @@ async def open_app(home: Home, settings: Settings, *, scheduled: bool = True) ->
         for source in sources:
             gateway.register(*source.tools())
             gateway.register_writer(source.name, source.writable)
-        planner = DayPlanner(sources.calendars, sources.todos, settings, clock)
+        planner = DayPlanner(sources.calendars, sources.todos, ledger.proposals, settings, clock)
         gateway.register(*planning_tools(planner))
         chat = Chat(records, feed, runs, gateway, inbox, model, clock)
         await chat.recover()

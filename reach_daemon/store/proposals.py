@@ -151,6 +151,15 @@ class ProposalStore:
         """Return the pending proposals whose expiry time has passed."""
         return await self._where("status = 'pending' AND expires <= ?", (now,))
 
+    async def applied_since_plan(self, now: float) -> list[ProposalRecord]:
+        """Return the applied changes to events, from the oldest plan whose days are not over on."""
+        oldest = (
+            "SELECT min(rowid) FROM proposals"
+            " WHERE status = 'applied' AND expires > ? AND json_extract(record, '$.plan.schedule') IS NOT NULL"
+        )
+        has_event = """instr(record, '"event_before":{') + instr(record, '"event_after":{')"""
+        return await self._where(f"rowid >= ({oldest}) AND +status = 'applied' AND {has_event}", (now,))
+
     async def expired_early(self, future: float) -> list[ProposalRecord]:
         """Return the proposals that expired only because the clock was ahead: their expiry is after `future`."""
         return await self._where("status = 'expired' AND expires > ?", (future,))

@@ -52,6 +52,11 @@ class Desk:
         uid = re.search(r"UID:(\S+)", text.replace("\r\n ", ""))[1]
         self.server.put(self.url, name, ics(uid, title, start, end))
 
+    def delete(self, *titles):
+        for name, text in self.contents().items():
+            if any(f"SUMMARY:{title}\r\n" in text for title in titles):
+                self.server.delete(self.url, name)
+
     async def plan(self, app, **arguments):
         await app.sources.sync()
         proposal = await propose(app, "plan_day", **arguments)

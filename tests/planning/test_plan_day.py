@@ -1,9 +1,11 @@
 """Planning and planning again, on Radicale. Today is Wednesday 10 March, before work."""
 
+import re
+
 import pytest
 
 from reach_daemon.gateway.tools.definition import Caller
-from tests.support.app import opened, propose
+from tests.support.app import ics, opened, propose
 from tests.support.proxy import FaultyProxy
 from tests.support.weeks import MONDAY, todo_line, week
 
@@ -43,11 +45,58 @@ async def test_long_work_is_split_and_what_is_left_out_is_named(desk):
     ]
 
 
-async def test_work_that_cannot_be_finished_leaves_room_for_its_equals_that_can(desk):
+async def test_work_that_cannot_be_finished_leaves_room_for_work_that_can(desk):
     desk.todos("(A) Report est:9h due:2027-03-10", "(A) Invoice due:2027-03-10", "(B) Mail due:2027-03-10")
     async with opened(desk.home) as app:
         await desk.plan(app)
-    assert desk.blocks() == ["10 09:00-09:30 Invoice", "10 09:40-15:10 Report"]
+    assert desk.blocks() == ["10 09:00-09:30 Invoice", "10 09:40-14:40 Report", "10 14:50-15:20 Mail"]
+
+
+async def test_overdue_work_keeps_its_priority_though_it_cannot_be_finished_today(desk):
+    desk.todos("(C) Mail est:6h due:2027-03-10")
+    async with opened(desk.home) as app:
+        await desk.plan(app)
+        desk.todos("(C) Mail est:6h due:2027-03-10", "(A) Report est:9h due:2027-03-09")
+        await desk.plan(app)
+    assert desk.blocks() == ["10 09:00-15:00 Report"]
+
+
+async def test_a_deleted_block_comes_back_only_on_another_day_or_when_pinned(desk):
+    desk.todos(*THREE)
+    async with opened(desk.home) as app:
+        await desk.plan(app)
+        desk.delete("Slides", "Taxes")
+        assert await desk.is_settled(app)
+        preview = await app.gateway.call("preview_plan", {}, Caller())
+        assert 'since you deleted its block: "Slides", "Taxes".' in preview.summary
+        await desk.plan(app, when="tomorrow", drop=["slides"])
+        await desk.plan(app, pin=["slides"])
+        assert await desk.is_settled(app, when="this week")
+    assert desk.blocks() == [*PLANNED[:2], "11 09:00-09:30 Taxes"]
+
+
+async def test_a_day_that_was_cleared_and_a_block_that_reach_freed_are_planned_afresh(desk):
+    desk.todos(*THREE)
+    async with opened(desk.home) as app:
+        await desk.plan(app)
+        desk.delete("Report", "Slides", "Taxes")
+        await desk.plan(app)
+        await desk.plan(app, drop=["taxes"])
+        await desk.plan(app)
+    assert desk.blocks() == PLANNED
+
+
+async def test_a_plan_names_the_all_day_event_that_it_lies_on(desk):
+    for title in ("Holiday", "Ana's birthday"):
+        text = ics(title[:3], title, "0310T0900", "0311T0900")
+        desk.server.put(
+            desk.url, f"{title[:3]}.ics", re.sub(r"(DTSTART|DTEND)\S*:(\d{8})\w+", r"\1;VALUE=DATE:\2", text)
+        )
+    desk.todos("Mail")
+    async with opened(desk.home) as app:
+        assert not (await propose(app, "plan_day", when="tomorrow")).warnings
+        warnings = (await propose(app, "plan_day")).warnings
+    assert warnings == ['Blocks lie on an all-day event that is not marked as busy: "Holiday" (today).']
 
 
 async def test_work_waits_for_a_stretch_that_holds_it_whole(desk):

@@ -65,7 +65,6 @@ INVITATION = {
     rf"\b{_INVITATION}(s?) from(?! (?:\w+day|tomorrow|now|next|this|last)\b)": r"event\1 with",
     rf"\b{_INVITATION}(s?)\b": r"event\1",
 }
-MEAL = r"\b(?:breakfast|brunch|lunch|dinner|supper)\b"
 NAMED_CALENDAR = r"\b(?:(?:in|on) )?(?:my |the )?(?P<name>work|office|personal|private|home|family) calend[ae]r\b"
 FUTURE = r"\b(?:future|upcoming|remaining|coming up)\b|\b(?:the )?rest of(?= (?:my|the) \w+s\b)"
 ONWARD = (
@@ -196,6 +195,7 @@ SPLIT_COMPOUND = r"\b(?:stand|kick|catch|check|all)[ -](?:up|off|in|hands)\b"
 NOT_SUBJECT = r"\b(?:meetings?|mtg|minutes|notes?|agenda)\b|(?<=retro)spective"
 GENERAL_SUBJECT = r"\b(?:team|daily|(?:bi-?)?weekly|monthly|call|sync)\b"
 MEAL = r"\b(?:lunch|breakfast|brunch|dinner|supper)\b|^(?:\w+ )?break$"
+BIRTHDAY = r"\b(?:birthday|b-?day|anniversary)\b"
 FOCUS_TIME = r"\b(?:focus|deep work|heads.down)\b"
 
 # A captured line.

@@ -68,7 +68,6 @@ PLACE = _each("PLACE")  # "at Market hall"
 # Invitations and clashes.
 ANSWERS = _table("ANSWERS")  # The words for each answer to an invitation
 INVITATION = _table("INVITATION")  # "the invite from Ana", with the words that name the same event
-MEAL = _any("MEAL")  # A title that ties an event to its time of day
 
 # Times that depend on the calendar.
 RELATIVE = _each("RELATIVE")  # "30 minutes before the dentist", as its lead, side and anchor
@@ -121,6 +120,7 @@ SPLIT_COMPOUND = _any("SPLIT_COMPOUND")  # "stand-up", which is also spelt as on
 NOT_SUBJECT = _any("NOT_SUBJECT")  # The words of a title that never tell one meeting from another: "minutes"
 GENERAL_SUBJECT = _any("GENERAL_SUBJECT")  # Those that do only if there are no others: "weekly"
 MEAL = _any("MEAL")  # "lunch", "coffee break"
+BIRTHDAY = _any("BIRTHDAY")  # An all-day event that is no day off
 FOCUS_TIME = _any("FOCUS_TIME")  # "deep work"
 
 # A captured line.

@@ -60,6 +60,8 @@ class Arrangement:
     """The todos that need more time than they got, with the minutes that are missing."""
     full: bool = False
     """Whether it has as many blocks as one plan can hold."""
+    withheld: list[Todo] = field(default_factory=list)
+    """The todos that get less time because the person deleted a block of theirs."""
 
 
 def arrange(load: Workload, request: Request) -> Arrangement:
@@ -75,6 +77,8 @@ def arrange(load: Workload, request: Request) -> Arrangement:
         if old := min(own, key=lambda each: abs(each.span[0] - start), default=None):
             movable.remove(old)
             pins[at] = replace(pin, old=old)
+    cleared = len(load.deleted) > 1 and not movable and not any(each.todo for each in settled)
+    withheld = [] if request.repair or carried or cleared else _withhold(load, request, movable, held)
     free = load.free_time(load.first, load.last)
     if load.within:
         free.narrow(*load.within)
@@ -100,7 +104,7 @@ def arrange(load: Workload, request: Request) -> Arrangement:
     short = [w for w in work.values() if w.minutes > placed[w.id] and w.release < closes and w.latest > opens]
     short.sort(key=lambda each: (each.due, -each.weight))
     unplaced = [(todos[each.id], each.minutes - placed[each.id]) for each in short]
-    return Arrangement([*_drop_settled(load, settled, request.drop), *pins, *placements], unplaced, full)
+    return Arrangement([*_drop_settled(load, settled, request.drop), *pins, *placements], unplaced, full, withheld)
 
 
 def _sort_blocks(
@@ -150,6 +154,20 @@ def _pins(load: Workload, request: Request, settled: list[Placement], held: dict
         held[todo.id] = held.get(todo.id, 0) + minutes
         pins.append(Placement(todo, None, span, pinned=True))
     return pins
+
+
+def _withhold(load: Workload, request: Request, movable: list[TodoBlock], held: dict[str, int]) -> list[Todo]:
+    """Add the minutes of deleted blocks to `held`, so that they do not come back. No existing block loses by that."""
+    asked_back = {choice.todo.id for choice in request.pin if choice.start is None}
+    deleted = minutes_by_work(Sitting(load.minute(e.start), load.minute(e.end), e.block) for e in load.deleted)
+    withheld = []
+    for todo in load.todos:
+        if todo.id in deleted and todo.id not in asked_back and not todo.waiting:
+            planned = sum(block.minutes for block in movable if block.todo == todo)
+            if (lacking := load.work(todo, held.get(todo.id, 0)).minutes - planned) > 0:
+                held[todo.id] = held.get(todo.id, 0) + min(lacking, deleted[todo.id])
+                withheld.append(todo)
+    return withheld
 
 
 def _causes(

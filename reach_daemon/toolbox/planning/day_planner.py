@@ -16,6 +16,7 @@ from reach_daemon.gateway.tools.definition import Arguments, ToolOutput
 from reach_daemon.sources.calendars import Calendars
 from reach_daemon.sources.todos import Todos
 from reach_daemon.store.plans import MAX_CHANGES, Plan, check_size, combine
+from reach_daemon.store.proposals import ProposalStore
 from reach_daemon.toolbox.planning.arrangement import Arrangement, Placement, Request, arrange, clash
 from reach_daemon.toolbox.planning.block_plans import place_block, remove_block
 from reach_daemon.toolbox.planning.choices import read_choices
@@ -52,11 +53,14 @@ class PlanDay(PreviewPlan):
 class DayPlanner:
     calendars: Calendars
     todos: Todos
+    proposals: ProposalStore
     settings: Settings
     clock: Clock
 
     async def workload(self, first: date, last: date) -> Workload:
-        return await Workload.read(self.calendars, self.todos, self.settings, self.clock.now(), first, last)
+        now = self.clock.now()
+        applied = await self.proposals.applied_since_plan(now.timestamp())
+        return await Workload.read(self.calendars, self.todos, applied, self.settings, now, first, last)
 
     async def preview(self, arguments: PreviewPlan) -> ToolOutput:
         load = await self._read(arguments.when)

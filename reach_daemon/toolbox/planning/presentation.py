@@ -6,6 +6,7 @@ from datetime import date, datetime, timedelta
 from reach_connectors.todos.model import Todo
 from reach_daemon.sources.availability import to_event
 from reach_daemon.toolbox.events.formatting import one_line
+from reach_daemon.toolbox.languages import vocabulary
 from reach_daemon.toolbox.planning.arrangement import Arrangement, Placement, clash
 from reach_daemon.toolbox.planning.choices import block_key
 from reach_daemon.toolbox.planning.risks import find_risks, name_day
@@ -168,11 +169,27 @@ def _notes(load: Workload, arranged: Arrangement, unplaced: list[Unplaced]) -> I
     for each in arranged.placements:
         if each.pinned and each.todo and each.span and (taken := clash(load, each.span)):
             yield one_line(f'"{each.title}" stays where you put it, but {taken}')
+    if arranged.withheld:
+        titles = [f'"{block_title(todo)}"' for todo in arranged.withheld]
+        yield f"Not put back, since you deleted its block: {_first_few(titles, 0)}. Pin a todo to plan it again."
+    if covered := _covered_days_off(load, arranged):
+        yield f"Blocks lie on an all-day event that is not marked as busy: {_first_few(covered, 0)}."
     closes = load.minute(load.last + DAY)
     idle = [todo for todo in load.todos if todo.waiting or load.release(todo) >= closes]
     if idle:
         titles = [f'"{block_title(todo)}" ({"waiting" if todo.waiting else "starts later"})' for todo in idle]
         yield f"Left out: {_first_few(titles, 0)}."
+
+
+def _covered_days_off(load: Workload, arranged: Arrangement) -> list[str]:
+    """Name the all-day events under a plan's blocks. Many programs save a holiday as free time, like a birthday."""
+    days = sorted({load.time(each.span[0]).date() for each in arranged.placements if each.todo and each.span})
+    return [
+        f'"{one_line(event.title)}" ({name_day(day, load.now.date())})'
+        for event in load.span.occurrences
+        if event.all_day and not (event.busy or event.declined or vocabulary.BIRTHDAY.search(event.title))
+        for day in [day for day in days if event.start <= day < event.end][:1]
+    ]
 
 
 def _first_few(texts: list[str], beyond: int) -> str:

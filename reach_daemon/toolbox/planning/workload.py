@@ -2,7 +2,7 @@
 
 import asyncio
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
 from functools import cached_property
@@ -15,11 +15,14 @@ from reach_daemon.sources.availability import instant, next_quarter, working_hou
 from reach_daemon.sources.calendars import Calendars, EventSpan
 from reach_daemon.sources.todos import Todos
 from reach_daemon.store.plans import MAX_CHANGES
+from reach_daemon.store.proposals import ProposalRecord
+from reach_daemon.toolbox.planning.deleted_blocks import find_deleted
 from reach_daemon.toolbox.planning.free_time import FreeTime, Limits, Span, round_down, round_up
 from reach_daemon.toolbox.planning.scheduler import NEVER, Work
 from reach_daemon.toolbox.planning.todo_blocks import TodoBlock, epoch_minutes, match_blocks
 from reach_daemon.toolbox.todos.due_periods import day_of
 from reach_daemon.wire.base import Problem
+from reach_daemon.wire.days import Event
 
 DAY = timedelta(days=1)
 RISK_DAYS = 14
@@ -43,10 +46,19 @@ class Workload:
     todo_problems: list[Problem]
     within: Span | None = None
     """The part of the days in which blocks may be placed, if that is not all of them."""
+    deleted: Sequence[Event] = ()
+    """The blocks of these days that the person deleted."""
 
     @classmethod
     async def read(
-        cls, calendars: Calendars, todos: Todos, settings: Settings, now: datetime, first: date, last: date
+        cls,
+        calendars: Calendars,
+        todos: Todos,
+        applied: Sequence[ProposalRecord],
+        settings: Settings,
+        now: datetime,
+        first: date,
+        last: date,
     ) -> "Workload":
         since = now.date() if now.date() <= first <= now.date() + RISK_DAYS * DAY else first
         until = max(last, since + RISK_DAYS * DAY) + DAY
@@ -58,7 +70,9 @@ class Workload:
         except ReachError:  # adding a block will say why
             calendar = ""
         blocks = await asyncio.to_thread(match_blocks, events, found, calendar, now, all_read=not problems)
-        return cls(first, last, now, settings, span, [todo for todo in found if not todo.done], blocks, problems)
+        deleted = [each for each in find_deleted(applied, events, now) if first <= day_of(each.start) <= last]
+        still_open = [todo for todo in found if not todo.done]
+        return cls(first, last, now, settings, span, still_open, blocks, problems, deleted=deleted)
 
     @cached_property
     def limits(self) -> Limits:
