@@ -12,6 +12,7 @@ SETS = {
     "shared": [HERE.parent / "tests/cases/chat/requests.jsonl"],
     "extra": [HERE / "chat-tuning.jsonl"],
     "tuning": [HERE / "chat-cases/tuning-drawn.jsonl", HERE / "chat-cases/tuning-work.jsonl"],
+    "planning": [HERE / "chat-cases/planning.jsonl"],
     "held-out": [HERE / "chat-cases/held-out-drawn.jsonl", HERE / "chat-cases/held-out-work.jsonl"],
 }
 

@@ -111,11 +111,17 @@ def _ics(uid: str, fields: dict[str, Any], world: dict[str, Any]) -> bytes:
         me = world["me"]
         event.add("organizer", f"mailto:{me['emails'][0]}", {"CN": me["names"][0]})
         for name in fields["with"]:
-            address = f"mailto:{name.lower().replace(' ', '.')}@example.org"
-            event.add("attendee", address, {"CN": name, "PARTSTAT": "ACCEPTED"})
+            event.add("attendee", _address(name), {"CN": name, "PARTSTAT": "ACCEPTED"})
+    if "from" in fields:
+        event.add("organizer", _address(fields["from"]), {"CN": fields["from"]})
+        event.add("attendee", f"mailto:{world['me']['emails'][0]}", {"PARTSTAT": "NEEDS-ACTION"})
     calendar = icalendar.Calendar({"VERSION": "2.0", "PRODID": "-//Reach//Chat evaluation//EN"})
     calendar.add_component(event)
     return calendar.to_ical()
+
+
+def _address(name: str) -> str:
+    return f"mailto:{name.lower().replace(' ', '.')}@example.org"
 
 
 def _add_reminders(database: Path, reminders: list[dict[str, str]], zone: ZoneInfo) -> None:
