@@ -14,11 +14,11 @@ from textual.screen import Screen
 
 from reach_daemon.errors import ReachError
 from reach_daemon.sdk import Client
+from reach_daemon.wording.text import one_line, sanitize
 from reach_tui.actions import AvailableAction, Keymap
 from reach_tui.banner import banner_text
 from reach_tui.base_app import BaseApp
 from reach_tui.daemon_connection import DaemonConnection, run_in_thread
-from reach_tui.text import one_line, sanitize
 from reach_tui.themes import BAD, DARK, GOOD, LIGHT
 from reach_tui.widgets.bars import VIEWS, Bar, KeyHints, Notice, StatusLine, TabBar
 from reach_tui.widgets.view import AppAccessMixin, View

@@ -1,8 +1,8 @@
 """Words the banner, which shows broken settings, a daemon that is gone, and the reminders that have rung."""
 
+from reach_daemon.wording.text import one_line
 from reach_tui.actions import Keymap
 from reach_tui.daemon_connection import DaemonConnection
-from reach_tui.text import one_line
 
 
 def banner_text(connection: DaemonConnection, keymap: Keymap) -> str:

@@ -2,7 +2,7 @@
 
 from reach_daemon.wire.calls import AuditEntry
 from reach_daemon.wire.runs import Job, Run, RunStep
-from reach_tui.text import format_moment
+from reach_daemon.wording.text import format_moment
 from reach_tui.themes import BAD, GOOD, MUTED, WARNING
 from reach_tui.widgets.lines import BLANK, Line, heading, line, paragraph
 

@@ -7,9 +7,9 @@ from textual.containers import Vertical
 
 from reach_daemon.wire.calls import AuditEntry
 from reach_daemon.wire.runs import Job, Run
+from reach_daemon.wording.text import format_moment
 from reach_tui.activity.details import STATES, job_lines, next_run, run_lines, run_status_label
 from reach_tui.daemon_connection import run_in_thread
-from reach_tui.text import format_moment
 from reach_tui.themes import MUTED, WARNING
 from reach_tui.widgets.lines import BLANK, Line, Selectable, empty_state, line, paragraph
 from reach_tui.widgets.scroll_pane import ScrollPane

@@ -9,7 +9,7 @@ from rich.theme import Theme
 from textual.content import Content
 
 from reach_daemon.wording.markdown import reply_parser
-from reach_tui.text import sanitize
+from reach_daemon.wording.text import sanitize
 from reach_tui.widgets.lines import Cell, Line
 
 PARSER = reply_parser()

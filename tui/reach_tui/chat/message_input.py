@@ -2,7 +2,7 @@
 
 from textual.widgets import TextArea
 
-from reach_tui.text import sanitize
+from reach_daemon.wording.text import sanitize
 
 
 class MessageInput(TextArea):

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 from reach_daemon.wire.calls import OPEN, Proposal
 from reach_daemon.wire.chat import Conversation, Message
+from reach_daemon.wording.text import one_line
 from reach_tui.actions import Keymap
 from reach_tui.chat.markdown import markdown_lines
 from reach_tui.daemon_connection import DaemonConnection
 from reach_tui.inbox.preview import change_lines, next_step, status_label
-from reach_tui.text import one_line
 from reach_tui.themes import BAD, FAINT, KEY, MUTED
 from reach_tui.widgets.lines import BLANK, Line, Selectable, line, paragraph
 

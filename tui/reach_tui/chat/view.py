@@ -10,6 +10,7 @@ from reach_daemon.wire.calls import OPEN, Proposal
 from reach_daemon.wire.chat import Citation, Conversation
 from reach_daemon.wire.runs import Run
 from reach_daemon.wording.chat import EXAMPLES, INVITATION, NO_MODEL
+from reach_daemon.wording.text import format_age, sanitize
 from reach_tui.chat.markdown import markdown_lines
 from reach_tui.chat.message_input import MessageInput
 from reach_tui.chat.pending_answer import PendingAnswer
@@ -17,7 +18,6 @@ from reach_tui.chat.transcript import PAGE, EarlierMessagesRow, Transcript, cont
 from reach_tui.daemon_connection import run_in_thread
 from reach_tui.inbox.decision_actions import ProposalView
 from reach_tui.notes.passage import passage_dialog
-from reach_tui.text import format_age, sanitize
 from reach_tui.themes import KEY, MUTED
 from reach_tui.widgets.lines import Cell, Line, Selectable, empty_state, line, paragraph, styled_text
 from reach_tui.widgets.scroll_pane import ScrollPane

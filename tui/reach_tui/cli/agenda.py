@@ -9,10 +9,10 @@ from rich.text import Text
 
 from reach_daemon.wire.days import Agenda, Briefing, Event, Hit, Hits
 from reach_daemon.wire.runs import Synced
+from reach_daemon.wording.text import day_of, format_day, format_hours, format_moment, one_line, sanitize
 from reach_tui.cli.options import Json, examples
 from reach_tui.cli.output import console, echo, hint, print_problems, print_table, styled
 from reach_tui.cli.reporting import Reporter, reporting
-from reach_tui.text import day_of, format_day, format_hours, format_moment, one_line, sanitize
 
 RESPONSE_STYLES: dict[str | None, str] = {"needs-action": "yellow", "tentative": "italic", "declined": "dim strike"}
 SHORT_DESCRIPTION = 120

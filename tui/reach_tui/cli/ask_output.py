@@ -10,10 +10,10 @@ from reach_connectors.errors import ConnectorError
 from reach_daemon.errors import InvalidArguments, ReachError, Unavailable
 from reach_daemon.wire.chat import Answer, Progress
 from reach_daemon.wire.runs import RunStep
+from reach_daemon.wording.text import one_line
 from reach_tui.cli.output import echo, hint, print_table, warn
 from reach_tui.cli.proposal_output import draw_proposal
 from reach_tui.cli.reporting import BadUsage, Reporter
-from reach_tui.text import one_line
 
 LARGEST_INPUT = 150_000  # bytes; even as escaped JSON it fits a request
 PIPE_SECONDS = 2

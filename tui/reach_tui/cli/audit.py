@@ -6,10 +6,10 @@ import typer
 
 from reach_daemon.errors import ReachError
 from reach_daemon.wire.calls import Audit, Verdict
+from reach_daemon.wording.text import format_moment
 from reach_tui.cli.options import Json, examples
 from reach_tui.cli.output import echo, print_table
 from reach_tui.cli.reporting import reporting
-from reach_tui.text import format_moment
 
 app, audit = typer.Typer(), typer.Typer()
 app.add_typer(audit, name="audit")

@@ -9,11 +9,11 @@ from typer.core import TyperCommand
 
 from reach_daemon.errors import ReachError, from_code
 from reach_daemon.wire.calls import Proposal, Result
+from reach_daemon.wording.text import one_line
 from reach_tui.cli.options import Json, examples
 from reach_tui.cli.output import echo, hint, on_terminal
 from reach_tui.cli.proposal_output import draw_outcome
 from reach_tui.cli.reporting import BadUsage, Reporter, reporting
-from reach_tui.text import one_line
 
 app = typer.Typer()
 

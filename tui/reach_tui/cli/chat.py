@@ -6,11 +6,11 @@ import typer
 
 from reach_daemon.errors import ReachError, from_code
 from reach_daemon.wire.chat import Answer, Conversation, Conversations, Fact, Facts
+from reach_daemon.wording.text import format_moment, one_line
 from reach_tui.cli.ask_output import AnswerPrinter, with_piped_input
 from reach_tui.cli.options import Json, completion_callback, examples
 from reach_tui.cli.output import echo, hint, print_table, styled
 from reach_tui.cli.reporting import BadUsage, reporting
-from reach_tui.text import format_moment, one_line
 
 app, conversations, memory = typer.Typer(), typer.Typer(), typer.Typer()
 app.add_typer(conversations, name="conversations")

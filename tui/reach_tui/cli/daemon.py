@@ -8,10 +8,10 @@ from reach_daemon.errors import NotResponding
 from reach_daemon.paths import Home
 from reach_daemon.sdk import Client, launch
 from reach_daemon.wire.runs import Status
+from reach_daemon.wording.text import format_age
 from reach_tui.cli.options import Json, examples
 from reach_tui.cli.output import echo, print_table, styled
 from reach_tui.cli.reporting import reporting
-from reach_tui.text import format_age
 
 app, daemon = typer.Typer(), typer.Typer()
 app.add_typer(

@@ -11,10 +11,10 @@ from reach_daemon.admin.autodetect import find_vaults
 from reach_daemon.admin.init_settings import SettingsBuilder, calendar_entry, is_google, with_ca_file
 from reach_daemon.errors import ReachError
 from reach_daemon.wire.admin import Check
+from reach_daemon.wording.text import one_line
 from reach_tui.cli.admin import draw_check
 from reach_tui.cli.output import echo, print_table, styled, warn
 from reach_tui.cli.reporting import Reporter
-from reach_tui.text import one_line
 
 PROVIDERS = {
     "Nextcloud": "https://YOUR-SERVER/remote.php/dav, with an app password",

@@ -7,10 +7,10 @@ from rich.text import Text
 
 from reach_daemon.errors import ReachError
 from reach_daemon.wire.runs import Job, Jobs, Run, Runs, Times
+from reach_daemon.wording.text import format_moment, one_line
 from reach_tui.cli.options import Json, completion_callback, examples
 from reach_tui.cli.output import echo, hint, print_table, styled
 from reach_tui.cli.reporting import reporting
-from reach_tui.text import format_moment, one_line
 
 app, jobs, runs = typer.Typer(), typer.Typer(), typer.Typer()
 app.add_typer(jobs, name="jobs")

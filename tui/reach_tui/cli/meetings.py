@@ -9,11 +9,11 @@ from reach_daemon.errors import from_code
 from reach_daemon.wire.calls import Proposal
 from reach_daemon.wire.days import Commitment
 from reach_daemon.wire.meetings import Preparation, Waiting
+from reach_daemon.wording.text import format_day, format_moment
 from reach_tui.cli.options import Json, examples
 from reach_tui.cli.output import echo, hint, print_problems, print_table, styled
 from reach_tui.cli.proposal_output import draw_outcome, draw_proposal
 from reach_tui.cli.reporting import Reporter, reporting
-from reach_tui.text import format_day, format_moment
 
 app = typer.Typer()
 

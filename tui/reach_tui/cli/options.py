@@ -8,8 +8,8 @@ import typer
 
 from reach_daemon.errors import ReachError
 from reach_daemon.sdk import Client
+from reach_daemon.wording.text import one_line
 from reach_tui.cli.reporting import BadUsage
-from reach_tui.text import one_line
 
 
 def _inherit(context: typer.Context, value: bool) -> bool:

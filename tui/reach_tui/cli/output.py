@@ -9,7 +9,7 @@ from rich.console import Console
 from rich.text import Text
 
 from reach_daemon.wire.base import Problem
-from reach_tui.text import one_line, sanitize
+from reach_daemon.wording.text import one_line, sanitize
 
 Cell = str | Text
 GAP = 2

@@ -7,11 +7,11 @@ import typer
 from reach_daemon.errors import ReachError
 from reach_daemon.sdk import Client
 from reach_daemon.wire.calls import PlannedDays, Proposal
+from reach_daemon.wording.text import one_line
 from reach_tui.cli.options import Json, examples
 from reach_tui.cli.output import echo, hint, on_terminal, print_table, warn
 from reach_tui.cli.proposal_output import draw_outcome
 from reach_tui.cli.reporting import reporting
-from reach_tui.text import one_line
 
 app = typer.Typer()
 

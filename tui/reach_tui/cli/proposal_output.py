@@ -6,8 +6,8 @@ import shlex
 from rich.text import Text
 
 from reach_daemon.wire.calls import OPEN, Proposal
+from reach_daemon.wording.text import format_moment, one_line
 from reach_tui.cli.output import echo, hint, print_table, styled
-from reach_tui.text import format_moment, one_line
 
 COLOURS = {"pending": "yellow", "applied": "green", "approved": "yellow", "failed": "red", "unknown": "red"}
 

@@ -7,10 +7,10 @@ from typing import Annotated
 import typer
 
 from reach_daemon.wire.runs import Notifications, Reminder, Reminders
+from reach_daemon.wording.text import format_moment, one_line
 from reach_tui.cli.options import Json, completion_callback, examples
 from reach_tui.cli.output import echo, print_table, styled
 from reach_tui.cli.reporting import reporting
-from reach_tui.text import format_moment, one_line
 
 app, reminders = typer.Typer(), typer.Typer()
 app.add_typer(reminders, name="reminders")

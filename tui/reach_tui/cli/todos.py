@@ -7,10 +7,10 @@ import typer
 from rich.text import Text
 
 from reach_daemon.wire.days import Todo, Todos
+from reach_daemon.wording.text import format_moment
 from reach_tui.cli.options import Json, examples
 from reach_tui.cli.output import hint, print_problems, print_table, styled
 from reach_tui.cli.reporting import reporting
-from reach_tui.text import format_moment
 
 app = typer.Typer()
 

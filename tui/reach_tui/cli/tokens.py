@@ -6,10 +6,10 @@ from typing import Annotated
 import typer
 
 from reach_daemon.wire.tokens import Devices, NewToken, Pairing, Token, Tokens
+from reach_daemon.wording.text import format_moment
 from reach_tui.cli.options import Json, completion_callback, examples
 from reach_tui.cli.output import console, echo, print_table, styled, warn
 from reach_tui.cli.reporting import reporting
-from reach_tui.text import format_moment
 
 app, tokens, devices = typer.Typer(), typer.Typer(), typer.Typer()
 app.add_typer(tokens, name="tokens")

@@ -7,11 +7,11 @@ from typing import Any
 from reach_daemon.wire.calls import Proposal
 from reach_daemon.wire.days import Conflict, Event, Slot
 from reach_daemon.wording.proposals import may_fix_conflict
+from reach_daemon.wording.text import format_day, format_hours
 from reach_tui.base_app import BaseApp
 from reach_tui.daemon_connection import DaemonConnection, run_in_thread
 from reach_tui.inbox import decisions
 from reach_tui.inbox.review_dialogs import ReviewDialog
-from reach_tui.text import format_day, format_hours
 from reach_tui.themes import MUTED
 from reach_tui.widgets.dialogs import ChoiceDialog
 from reach_tui.widgets.lines import BLANK, Line, Selectable, heading, line

@@ -8,7 +8,7 @@ from textual.content import Content
 
 from reach_daemon.wire.days import Event
 from reach_daemon.wire.planning import Block, Schedule
-from reach_tui.text import day_of, format_day
+from reach_daemon.wording.text import day_of, format_day
 from reach_tui.themes import BAD, FAINT, GOOD, HEADING, MUTED, WARNING
 from reach_tui.widgets.event_marks import BLOCK, PINNED, marked_title
 from reach_tui.widgets.lines import BLANK, Cell, Line, Selectable, styled_text

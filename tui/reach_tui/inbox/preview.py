@@ -6,10 +6,10 @@ from reach_daemon.wire.calls import Change, Proposal
 from reach_daemon.wire.days import Agenda, Conflict
 from reach_daemon.wording import proposals as wording
 from reach_daemon.wording.proposals import affected_days, is_adjustable, is_ticket
+from reach_daemon.wording.text import day_of, format_day, one_line
 from reach_tui.actions import Keymap
 from reach_tui.daemon_connection import DaemonConnection
 from reach_tui.inbox.plan_preview import plan_lines
-from reach_tui.text import day_of, format_day, one_line
 from reach_tui.themes import BAD, GOOD, KEY, MUTED, WARNING
 from reach_tui.widgets.lines import BLANK, Line, Selectable, heading, line, paragraph, problem_lines
 from reach_tui.widgets.timeline import TimelineDay, timeline

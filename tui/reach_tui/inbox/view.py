@@ -8,12 +8,12 @@ from textual.content import Content
 
 from reach_daemon.wire.calls import Proposal
 from reach_daemon.wording.proposals import EMPTY_HISTORY, EMPTY_INBOX, affected_days, who
+from reach_daemon.wording.text import format_age
 from reach_tui.inbox import decisions
 from reach_tui.inbox.decision_actions import ACTIONS, ProposalView
 from reach_tui.inbox.plan_actions import ADJUSTMENTS, PlanActions
 from reach_tui.inbox.preview import preview_lines, status_label
 from reach_tui.inbox.review_dialogs import BulkReviewDialog
-from reach_tui.text import format_age
 from reach_tui.themes import KEY, MUTED, WARNING
 from reach_tui.widgets.lines import Cell, Line, Selectable, empty_state, styled_text
 from reach_tui.widgets.scroll_pane import ScrollPane

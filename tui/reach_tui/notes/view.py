@@ -7,10 +7,10 @@ from textual.containers import Horizontal
 
 from reach_daemon.errors import ReachError
 from reach_daemon.wire.days import Hit, Hits, Note
+from reach_daemon.wording.text import sanitize
 from reach_tui.daemon_connection import run_in_thread
 from reach_tui.notes.editor import edit_file
 from reach_tui.notes.passage import highlighted, note_lines, read_around
-from reach_tui.text import sanitize
 from reach_tui.themes import MUTED
 from reach_tui.widgets.lines import BLANK, Line, Selectable, empty_state, line, paragraph, problem_lines, styled_text
 from reach_tui.widgets.scroll_pane import ScrollPane

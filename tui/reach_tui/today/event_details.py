@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from reach_daemon.wire.days import Answer, Commitment, Event, Participant
 from reach_daemon.wire.meetings import Citation, Preparation
-from reach_tui.text import format_day, format_hours, format_moment
+from reach_daemon.wording.text import format_day, format_hours, format_moment
 from reach_tui.themes import BAD, FAINT, GOOD, MUTED, WARNING
 from reach_tui.widgets.event_marks import mark_of
 from reach_tui.widgets.lines import BLANK, Line, Selectable, fact_lines, heading, paragraph, problem_lines, styled_text

@@ -5,9 +5,9 @@ from functools import partial
 from reach_daemon.errors import ReachError
 from reach_daemon.wire.days import Event
 from reach_daemon.wire.meetings import Preparation
+from reach_daemon.wording.text import day_of
 from reach_tui.daemon_connection import run_in_thread
 from reach_tui.notes.passage import file_dialog
-from reach_tui.text import day_of
 from reach_tui.themes import MUTED, WARNING
 from reach_tui.today.event_details import Cited, detail_lines, preparation_lines
 from reach_tui.today.meeting_actions import MeetingActions

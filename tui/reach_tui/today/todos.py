@@ -2,7 +2,7 @@
 
 from reach_daemon.wire.days import Briefing
 from reach_daemon.wording.days import is_late, own_todos
-from reach_tui.text import format_moment
+from reach_daemon.wording.text import format_moment
 from reach_tui.themes import BAD, MUTED, WARNING
 from reach_tui.widgets.lines import BLANK, Line, Selectable, heading, line, paragraph
 

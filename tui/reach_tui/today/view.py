@@ -7,8 +7,8 @@ from textual.app import ComposeResult
 
 from reach_daemon.wire.days import ActionItem, Agenda, Briefing, Commitment, Event, Meeting, Slot, Todo
 from reach_daemon.wording.days import CALENDAR_MISSING, near_day
+from reach_daemon.wording.text import day_of, format_day, format_hours
 from reach_tui.daemon_connection import run_in_thread
-from reach_tui.text import day_of, format_day, format_hours
 from reach_tui.themes import MUTED, WARNING
 from reach_tui.today.meeting_actions import MeetingActions
 from reach_tui.today.todos import todo_lines

@@ -5,7 +5,7 @@ from datetime import date, datetime, time, timedelta
 from textual.content import Content
 
 from reach_daemon.wire.days import Agenda, Event
-from reach_tui.text import day_of
+from reach_daemon.wording.text import day_of
 from reach_tui.themes import BAD, FAINT, HEADING, KEY, MUTED
 from reach_tui.widgets.event_marks import mark_of, marked_title
 from reach_tui.widgets.lines import Cell, Line, Selectable, styled_text

@@ -7,7 +7,7 @@ from datetime import date
 from typing import Literal
 
 from reach_daemon.wire.days import Commitment, Todo
-from reach_tui.text import day_of, format_day
+from reach_daemon.wording.text import day_of, format_day
 
 Grouping = Literal["when", "project", "list"]
 Item = Todo | Commitment

@@ -7,9 +7,9 @@ from typing import Any
 
 from reach_daemon.errors import InvalidArguments
 from reach_daemon.wire.days import Todo
+from reach_daemon.wording.text import one_line
 from reach_tui.base_app import BaseApp
 from reach_tui.inbox.review_dialogs import ReviewDialog, propose_for_review
-from reach_tui.text import one_line
 from reach_tui.widgets.dialogs import ChoiceDialog, Dialog
 from reach_tui.widgets.form import FormDialog, FormField
 from reach_tui.widgets.lines import Selectable, line

@@ -7,8 +7,7 @@ from rich.cells import cell_len, set_cell_size
 from textual.content import Content
 
 from reach_daemon.wire.days import Commitment, Todo
-from reach_daemon.wording.text import format_duration
-from reach_tui.text import day_of, format_day, format_moment, one_line
+from reach_daemon.wording.text import day_of, format_day, format_duration, format_moment, one_line
 from reach_tui.themes import BAD, KEY, MUTED, WARNING
 from reach_tui.todos.backlog import Entry, Item, list_name
 from reach_tui.widgets.lines import Line, fact_lines, paragraph, styled_text

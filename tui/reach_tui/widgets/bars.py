@@ -7,8 +7,8 @@ from textual.timer import Timer
 from textual.widget import Widget
 from textual.widgets import Static
 
+from reach_daemon.wording.text import format_age, sanitize
 from reach_tui.daemon_connection import DaemonConnection
-from reach_tui.text import format_age, sanitize
 from reach_tui.themes import BAD, HEADING, KEY, MUTED
 from reach_tui.widgets.lines import TextPart, styled_text
 from reach_tui.widgets.view import AppAccessMixin

@@ -12,7 +12,7 @@ from textual.suggester import SuggestFromList
 from textual.widgets import Input, Static, TextArea
 
 from reach_daemon.errors import InvalidArguments, ReachError
-from reach_tui.text import one_line, sanitize
+from reach_daemon.wording.text import one_line, sanitize
 from reach_tui.themes import MUTED
 from reach_tui.widgets.dialogs import Dialog
 from reach_tui.widgets.lines import styled_text

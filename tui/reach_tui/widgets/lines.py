@@ -6,7 +6,7 @@ from typing import NamedTuple
 from textual.content import Content
 
 from reach_daemon.wire.base import Problem
-from reach_tui.text import one_line, sanitize
+from reach_daemon.wording.text import one_line, sanitize
 from reach_tui.themes import HEADING, MUTED, WARNING
 
 TextPart = str | tuple[str, str] | Content

@@ -9,8 +9,7 @@ from textual.content import Content
 
 from reach_daemon.wire.days import Event, Slot, Step
 from reach_daemon.wording.days import conflicting_event_ids
-from reach_daemon.wording.text import format_duration
-from reach_tui.text import format_hours
+from reach_daemon.wording.text import format_duration, format_hours
 from reach_tui.themes import BAD, FAINT, GOOD, KEY, MUTED
 from reach_tui.widgets.event_marks import mark_of, marked_title
 from reach_tui.widgets.lines import Cell, Line, Selectable, line, styled_text
