@@ -45,8 +45,8 @@ async def test_long_work_is_split_and_what_is_left_out_is_named(desk):
     ]
 
 
-async def test_work_that_cannot_be_finished_leaves_room_for_work_that_can(desk):
-    desk.todos("(A) Report est:9h due:2027-03-10", "(A) Invoice due:2027-03-10", "(B) Mail due:2027-03-10")
+async def test_work_that_cannot_be_finished_drops_one_priority(desk):
+    desk.todos(*(f"{todo} due:2027-03-10" for todo in ("(A) Report est:9h", "(A) Invoice", "(B) Mail", "(C) Tidy")))
     async with opened(desk.home) as app:
         await desk.plan(app)
     assert desk.blocks() == ["10 09:00-09:30 Invoice", "10 09:40-14:40 Report", "10 14:50-15:20 Mail"]

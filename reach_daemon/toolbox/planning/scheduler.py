@@ -1,8 +1,8 @@
 """The scheduler: a pure function from work and free time to sittings.
 
 1. Take the work that is due within the planned days, by priority and then longest first, if it can be finished without
-   making work that was taken before it late. Then give the rest as much time as it can have, in the same order.
-   Work that is worth doing late does not wait for that second round.
+   making work that was taken before it late. If it cannot, it goes behind the work of the next lower priority, and
+   there gets as much time as it can have. Work that is worth doing late only goes behind its equals.
 2. Lay that out by deadline. Each goes whole into the first stretch that holds it, or else is split over the longest.
 3. Fill what is left with the other work, by deadline and then by priority.
 """
@@ -16,6 +16,8 @@ from typing import NamedTuple
 from reach_daemon.toolbox.planning.free_time import STEP, FreeTime
 
 NEVER = 2**40
+ONE_PRIORITY = 4
+"""The difference in weight between two priority letters."""
 
 
 @dataclass(frozen=True)
@@ -98,9 +100,10 @@ def _admit(wanted: list[Share], free: FreeTime) -> list[Sitting]:
     return _lay_out(admitted, free)
 
 
-def _rank(work: Work, minutes: int, in_part: bool) -> tuple[bool, int, bool, bool, int, int]:
+def _rank(work: Work, minutes: int, in_part: bool) -> tuple[int, bool, bool, int, int]:
     """Short work goes after its longer equals because it fits into the gaps that they leave."""
-    return in_part and work.firm, -work.weight, in_part, not work.firm, -minutes * work.firm, work.due
+    weight = work.weight - ONE_PRIORITY if in_part and work.firm else work.weight
+    return -weight, in_part, not work.firm, -minutes * work.firm, work.due
 
 
 def _amounts(minutes: int, least: int) -> list[int]:
