@@ -50,6 +50,14 @@ async def test_a_missing_template_is_named_and_changed_settings_apply_at_once(va
         assert (await planned(vault, "today", "x"))[0].target == f"Days/{notes.today()}.md"
 
 
+async def test_unreadable_settings_are_named_when_todays_note_goes_to_another_folder(vault):
+    broken = vault.write("One/.obsidian/daily-notes.json", "{broken").parents[1]
+    other = vault.write("Two/logseq/config.edn", "{}").parents[1]
+    async with vault.running(notes=[{"path": broken}, {"path": other}]):
+        plan, _ = await planned(vault, "today", "x")
+    assert plan.target.startswith("journals/") and "daily-notes.json" in plan.warnings[0]
+
+
 async def test_the_settings_of_reach_win(vault):
     obsidian(vault, daily_notes={"folder": "Log", "format": "DD.MM.YYYY"})
     async with vault.running(notes=[{"path": vault.folder, "daily_folder": "Mine"}]) as notes:

@@ -1,9 +1,11 @@
 """A vault's todos follow the settings of its Tasks plugin, unless Reach's own say otherwise."""
 
 import json
+from datetime import UTC, datetime
 
 import pytest
 
+from reach_connectors.todos.markdown import MarkdownTodos
 from reach_daemon.gateway.tools.definition import Caller
 from tests.support.app import opened, propose
 
@@ -75,3 +77,10 @@ async def test_settings_that_are_changed_broken_or_switched_off_stop_applying_at
         home.write(name, content)
         found = await listed(app)
     assert (len(found["todos"]), len(found["problems"])) == (4, problems)
+
+
+async def test_a_new_todo_warns_that_the_settings_could_not_be_read(tmp_path):
+    (plugin := tmp_path / ".obsidian/plugins/obsidian-tasks-plugin").mkdir(parents=True)
+    (plugin / "data.json").write_text("{broken")
+    change = await MarkdownTodos("vault", tmp_path).add("rake", None, datetime(2027, 3, 9, tzinfo=UTC))
+    assert "Tasks" in change.warnings[-1]

@@ -209,8 +209,9 @@ class MarkdownTodos(LineBasedTodoList):
     def _add(self, title: str, due: date | None, today: date, steps: list[Step], details: TodoDetails) -> TodoChange:
         if self._which == "dated" and not any(isinstance(day, date) for day in (due, details.scheduled, details.start)):
             raise ConnectorError(f"Only dated checkboxes are todos in {self.name}, so this one needs a due date.")
-        self._load_tasks_settings()
-        return super()._add(title, due, today, steps, details)
+        _, fault = self._load_tasks_settings()
+        change = super()._add(title, due, today, steps, details)
+        return replace(change, warnings=(*change.warnings, fault)) if fault else change
 
     def _new(self, title: str, due: date | None, today: date) -> str:
         line = f"- [ ] {escape_title(self._tagged(title))}"

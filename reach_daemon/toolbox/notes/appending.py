@@ -14,6 +14,7 @@ from reach_daemon.errors import InvalidArguments, Unavailable
 from reach_daemon.gateway.tools.definition import Arguments
 from reach_daemon.sources.notes import Notes
 from reach_daemon.store.plans import Plan
+from reach_daemon.toolbox.languages.daily_notes import days_away
 from reach_daemon.toolbox.notes.lookup import find_note, new_note_location, resolve_links
 
 CONTEXT_LINES = 3
@@ -37,7 +38,8 @@ async def plan_append(notes: Notes, clock: Clock, arguments: AppendNote) -> Plan
         raise InvalidArguments("There is no text to add.")
     place = await find_note(notes, arguments.path) or await new_note_location(notes, arguments.path)
     place = await asyncio.to_thread(resolve_links, place, notes.folders)
-    files, vault = notes.writable(notes.source(place.folder)), (await notes.vaults())[place.folder]
+    vaults = await notes.vaults()
+    files, vault = notes.writable(notes.source(place.folder)), vaults[place.folder]
     file = await asyncio.to_thread(files.open, place.path)
     if file.absence:
         raise Unavailable(file.absence)
@@ -57,8 +59,9 @@ async def plan_append(notes: Notes, clock: Clock, arguments: AppendNote) -> Plan
     warnings = [*encoding_warnings(place.path, file.encoding), *template.warnings]
     if new.new_heading and lines:
         warnings.append(f'The note has no heading "{heading}", so that is added at its end.')
-    if day and file.data is None:
-        warnings += vault.problems
+    if days_away(arguments.path) is not None or (day and file.data is None):
+        # Settings that cannot be read may be those that would have put the note elsewhere.
+        warnings += dict.fromkeys(problem for each in vaults.values() for problem in each.problems)
     under = f', under "{heading}"' if heading else ""
     return Plan(
         summary=f"{'Start' if file.data is None else 'Add to'} the note {place.path}{under}.",
