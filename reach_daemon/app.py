@@ -155,7 +155,8 @@ async def open_app(home: Home, settings: Settings, *, scheduled: bool = True) ->
         ]
         api = build_api(own_tools_api.with_current_tools(tool_loader, routes))
         expire_details = partial(audit.expire_details, settings.audit.detail_days)
-        chores: list[Work] = [feed.prune, requests.prune, expire_details, routines.prune, gateway.prune_reads]
+        chores: list[Work] = [feed.prune, requests.prune, expire_details, routines.prune]
+        chores += [gateway.callbacks.prune, gateway.deferred.prune]
         background: list[Work] = [source.run for source in sources]
         background += [model.run, inbox.run, partial(_tidy, chores), chat.run, tool_loader.run, clock_watch.run]
         background += [gateway.callbacks.run]
@@ -165,9 +166,10 @@ async def open_app(home: Home, settings: Settings, *, scheduled: bool = True) ->
         if scheduled:
             background += [routines.jobs.run, routines.reminders.run, routines.outbox.run]
 
-        await gateway.resume_reads()
+        await gateway.deferred.recover()
         stack.callback(feed.close)
-        stack.push_async_callback(gateway.stop_reads)
+        stack.push_async_callback(gateway.deferred.close)
+        stack.push_async_callback(gateway.callbacks.close)
         stack.push_async_callback(summarizer.close)
         stack.push_async_callback(_stop, [asyncio.create_task(_restart_on_failure(work)) for work in background])
         yield App(

@@ -63,7 +63,7 @@ class Chat:
         self._decided = asyncio.Event()
         self._gateway = gateway
         inbox.listen(self._heard)
-        gateway.on_read_finished(self._decided.set)
+        gateway.deferred.listeners.append(self._decided.set)
 
     async def recover(self) -> None:
         """End the turns that a crash cut off. What they had proposed stays in the inbox."""
@@ -244,7 +244,7 @@ class Chat:
     ) -> Answer:
         proposals = await self._inbox.of_run(run.id)
         waits = any(proposal.status in OPEN for proposal in proposals) or bool(await self._untold(run))
-        waits = waits or bool(await self._gateway.undelivered_reads(run.id))
+        waits = waits or bool(await self._gateway.deferred.undelivered(run.id))
         status = status or ("waiting_approval" if waits else "failed" if ending.failed else "done")
         if ending.failed and not ending.error:
             ending = replace(ending, error=Error(code="failed", message=ending.text))
@@ -272,7 +272,7 @@ class Chat:
         except NotFound:
             return False
         waits = any(proposal.status in OPEN for proposal in await self._inbox.of_run(run.id))
-        jobs = await self._gateway.undelivered_reads(run.id)
+        jobs = await self._gateway.deferred.undelivered(run.id)
         return not (waits or jobs) or any(job.result for job in jobs) or bool(await self._untold(run))
 
     async def _untold(self, run: Run) -> list[Proposal]:
@@ -281,7 +281,7 @@ class Chat:
         return [proposal for proposal in closed if proposal.id not in told]
 
     async def _withdraw(self, run: Run) -> None:
-        await self._gateway.cancel_reads(run.id)
+        await self._gateway.deferred.cancel(run.id)
         for proposal in await self._inbox.of_run(run.id):
             await self._inbox.withdraw(proposal.id)
 

@@ -2,7 +2,7 @@
 
 from reach_daemon.agent import result_rendering
 from reach_daemon.agent.turn import Services, Turn
-from reach_daemon.gateway.pipeline import proposal_result
+from reach_daemon.gateway.outcomes import proposal_result
 from reach_daemon.store.conversations import ChatThread, StoredMessage
 from reach_daemon.store.database import Database
 from reach_daemon.wire.runs import Run, RunStep
@@ -12,7 +12,7 @@ USUAL_WINDOW = 4096
 
 async def deliver(parts: Services, database: Database, thread: ChatThread, run: Run) -> bool:
     """Add finished slow reads to the conversation. Returns True if some came and none is still to come."""
-    jobs = await parts.gateway.undelivered_reads(run.id)
+    jobs = await parts.gateway.deferred.undelivered(run.id)
     room = min((thread.window or USUAL_WINDOW) // 8, 4000)
     asked = {entry.result.job_id: entry.asked for entry in await parts.conversations.of_run(run.id) if entry.result}
     for job in jobs:
@@ -24,7 +24,7 @@ async def deliver(parts: Services, database: Database, thread: ChatThread, run: 
         async with database.transaction():
             await parts.conversations.add(thread, run.id, "tool", job.result.summary, result=job.result, **fields)
             await parts.runs.add_step(run.id, RunStep(kind="tool", name=name, summary=job.result.summary))
-            await parts.gateway.mark_delivered(job.id)
+            await parts.gateway.deferred.mark_delivered(job.id)
     return bool(jobs) and all(job.result for job in jobs)
 
 

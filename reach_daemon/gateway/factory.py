@@ -11,6 +11,7 @@ from reach_daemon.gateway.admission import Admission
 from reach_daemon.gateway.audit.auditor import Auditor
 from reach_daemon.gateway.audit.tracing import export_traces
 from reach_daemon.gateway.callbacks import Callbacks
+from reach_daemon.gateway.outcomes import Outcomes
 from reach_daemon.gateway.pipeline import Gateway
 from reach_daemon.gateway.proposals.inbox import Inbox
 from reach_daemon.gateway.proposals.journal_writer import JournalWriter
@@ -87,6 +88,7 @@ async def open_gateway(
             executor=executor,
             reader=reader,
             deferred=deferred,
+            outcomes=Outcomes(deferred, ledger, proposer, permissions),
             proposer=proposer,
             writers=writers,
             ledger=ledger,

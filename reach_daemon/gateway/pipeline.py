@@ -1,16 +1,15 @@
 """The path of every tool call: resolve, check permission, validate, rate limit, run or propose, and audit."""
 
 from collections.abc import Awaitable, Callable, Collection, Sequence
-from contextlib import suppress
 from dataclasses import replace
 from typing import Any, TypeVar
 
-from reach_daemon.errors import Ambiguous, NotFound, ReachError
 from reach_daemon.gateway.admission import Admission
 from reach_daemon.gateway.audit.auditor import Auditor
 from reach_daemon.gateway.audit.timing import StageTimer
 from reach_daemon.gateway.callbacks import Callbacks
 from reach_daemon.gateway.error_mapping import as_reach_error, error_result
+from reach_daemon.gateway.outcomes import Outcomes, proposal_result, started_result
 from reach_daemon.gateway.proposals.inbox import Inbox
 from reach_daemon.gateway.proposals.ledger import Ledger
 from reach_daemon.gateway.proposals.proposer import Proposer
@@ -38,18 +37,18 @@ from reach_daemon.gateway.tools.registry import ToolRegistry
 from reach_daemon.gateway.tools.versions import VersionSelector
 from reach_daemon.store.callers import CallerStore
 from reach_daemon.store.database import new_id
-from reach_daemon.store.deferred_reads import DeferredRead
 from reach_daemon.store.proposals import ProposalRecord
 from reach_daemon.wire.base import Problem
-from reach_daemon.wire.calls import OPEN, Proposal, Result, ToolInfo
+from reach_daemon.wire.calls import Proposal, Result, ToolInfo
 
 T = TypeVar("T")
 
 
 class Gateway:
-    """Calls tools on behalf of every client. It is made by `factory.open_gateway`, and its parts are private.
+    """Calls tools on behalf of every client. It is made by `factory.open_gateway`.
 
-    Calling a writing tool only stores a proposal. Decisions go through `inbox`, and composites use `steps`.
+    Calling a writing tool only stores a proposal. Decisions go through `inbox`, composites use `steps`, and the reads
+    that answer later are in `deferred`.
     """
 
     def __init__(
@@ -64,6 +63,7 @@ class Gateway:
         executor: Executor,
         reader: ReadRunner,
         deferred: DeferredReads,
+        outcomes: Outcomes,
         proposer: Proposer,
         writers: WriterRegistry,
         ledger: Ledger,
@@ -75,6 +75,9 @@ class Gateway:
         self.inbox = inbox
         self.callbacks = callbacks
         self.steps = steps
+        self.deferred = deferred
+        self.result = outcomes.result
+        self.own_proposal = outcomes.own_proposal
         self._registry = registry
         self._resolver = resolver
         self._permissions = permissions
@@ -83,7 +86,6 @@ class Gateway:
         self._callers = callers
         self._executor = executor
         self._reader = reader
-        self._deferred = deferred
         self._proposer = proposer
         self._writers = writers
         self._ledger = ledger
@@ -177,76 +179,9 @@ class Gateway:
             return self._auditor.redacted(result)
         return await self._auditor.record_call(name, arguments, caller, result, stages, refused=refused)
 
-    async def result(self, job_id: str, *, wait: bool = False, only_of: Caller | None = None) -> Result:
-        """Return the result of a deferred read, or a pending result if it has none yet.
-
-        With `wait`, it waits for a read that is running, but never for the person's approval. With `only_of`, a job
-        of another credential or scope is not found.
-        """
-        job = await self._deferred.get(job_id)
-        if job and self._made_by(job.call.caller, only_of):
-            if wait and not job.result:
-                await self._deferred.wait(job_id)
-                return await self.result(job_id)
-            return job.result or _started(job.call.caller["request_id"], job.call.tool, job_id)
-        record = await self._ledger.proposals.with_key(f"read:{job_id}")
-        if record is None or not self._made_by(record.identity, only_of):
-            raise NotFound(f"There is no job {job_id}. Results are kept for 30 days.")
-        while record.replaced_by:
-            record = await self._ledger.proposals.get(record.replaced_by)
-        if record.status == "applied":
-            return await self.result(record.plan.patches[0].key, wait=wait)
-        return proposal_result(record.request_id, record.to_proposal()).model_copy(update={"job_id": job_id})
-
-    async def own_proposal(self, proposal_id: str, caller: Caller) -> Proposal:
-        """Return a proposal that a token made, as it may see it. Any other is not found, whether it exists or not."""
-        caller = self._permissions.admit(caller)
-        with suppress(NotFound, Ambiguous):
-            record = await self._ledger.proposals.get(proposal_id)
-            if self._made_by(record.identity, caller):
-                # The arguments of an edit or a fresh plan hold ids and times from the source.
-                record = record.changed(arguments={}) if record.replaces else record
-                return self.shown_to(record.to_proposal(), caller)
-        raise NotFound(f"{caller.label} has made no proposal {proposal_id}.")
-
     def shown_to(self, proposal: Proposal, caller: Caller) -> Proposal:
         """Return a proposal without the existing items that the caller's profiles may not read."""
         return self._proposer.shown_to(proposal, caller)
-
-    @property
-    def has_running_reads(self) -> bool:
-        """Whether any deferred read is under way."""
-        return self._deferred.busy
-
-    def on_read_finished(self, listener: Callable[[], None]) -> None:
-        """Call a function whenever a deferred read has stored its result."""
-        self._deferred.listeners.append(listener)
-
-    async def undelivered_reads(self, run_id: str) -> list[DeferredRead]:
-        """Return a run's deferred reads, running or finished, whose results its conversation has not been given."""
-        return await self._deferred.undelivered(run_id)
-
-    async def mark_delivered(self, job_id: str) -> None:
-        """Record that a deferred read's result is now in its conversation."""
-        await self._deferred.mark_delivered(job_id)
-
-    async def cancel_reads(self, run_id: str) -> None:
-        """Cancel a run's deferred reads. None of their results is delivered afterwards."""
-        await self._deferred.cancel(run_id)
-
-    async def resume_reads(self) -> None:
-        """Take up the deferred reads that were unfinished when the daemon last stopped."""
-        await self._deferred.recover()
-
-    async def stop_reads(self) -> None:
-        """Interrupt the running deferred reads for a shutdown. They stay stored as unfinished."""
-        await self.callbacks.close()
-        await self._deferred.close()
-
-    async def prune_reads(self) -> None:
-        """Delete the results of old deferred reads."""
-        await self.callbacks.prune()
-        await self._deferred.prune()
 
     async def open_proposals(self, caller_name: str) -> list[ProposalRecord]:
         """Return the proposals of one caller that are still open, the oldest first."""
@@ -272,12 +207,6 @@ class Gateway:
         """Write the audit row of a call that was refused, or routed, before `call`, and return its result."""
         return await self._auditor.record_call(name, arguments, caller, result, StageTimer(), **facts)
 
-    def _made_by(self, stored: dict[str, Any], caller: Caller | None) -> bool:
-        if caller is None:
-            return True
-        maker = Caller.restored(stored)
-        return (maker.credential, maker.scope) == (caller.credential, self._permissions.admit(caller).scope)
-
     def _admitted(self, caller: Caller, request_id: str) -> Caller:
         """Check a caller's identity, and add its request id and the private data that it may have seen.
 
@@ -296,29 +225,12 @@ class Gateway:
         self, tool: ReadTool[Any], arguments: Arguments, caller: Caller, fields: list[str] | None, stages: StageTimer
     ) -> Result:
         request_id, (job_id, call) = caller.request_id or "", stored_call(tool, arguments, caller, fields)
-        if job := await self._deferred.get(job_id):
-            return job.result or _started(request_id, tool.name, job_id)
+        if job := await self.deferred.get(job_id):
+            return job.result or started_result(request_id, tool.name, job_id)
         if not private_data_at_risk(tool, caller):
-            await self._deferred.start(job_id, call)
-            return _started(request_id, tool.name, job_id)
+            await self.deferred.start(job_id, call)
+            return started_result(request_id, tool.name, job_id)
         proposal = await self._proposer.propose(
             approval_tool(tool, fields), arguments, caller, f"read:{job_id}", stages
         )
         return proposal_result(request_id, proposal).model_copy(update={"job_id": job_id})
-
-
-def proposal_result(request_id: str, proposal: Proposal) -> Result:
-    """Return the result of a call that made a proposal: pending, ok or an error, by the proposal's status."""
-    fields = {"proposal_id": proposal.id, "data": proposal.as_json()}
-    if proposal.status in OPEN:
-        result = Result(request_id=request_id, status="pending", summary=f"Waiting in the inbox: {proposal.summary}")
-    elif proposal.status == "applied":
-        result = Result(request_id=request_id, status="ok", summary=f"Done: {proposal.summary}")
-    else:
-        result = error_result(request_id, ReachError(f"{proposal.summary}: {proposal.status}. {proposal.note}".strip()))
-    return result.model_copy(update=fields)
-
-
-def _started(request_id: str, name: str, job_id: str) -> Result:
-    summary = f"{name} is running as job {job_id}, and its result will follow."
-    return Result(request_id=request_id, status="pending", summary=summary, job_id=job_id)

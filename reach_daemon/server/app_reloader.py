@@ -164,7 +164,7 @@ class AppReloader:
         now = deadline = time.monotonic()
         if stamp != self._waited[0] or now > self._waited[1] + DRAIN_AGAIN_SECONDS:
             self._waited, deadline = (stamp, now), now + DRAIN_SECONDS
-        while await app.runs.with_status("running") or self._requests or app.gateway.has_running_reads:
+        while await app.runs.with_status("running") or self._requests or app.gateway.deferred.busy:
             if time.monotonic() >= deadline:
                 return False
             await asyncio.sleep(0.02)

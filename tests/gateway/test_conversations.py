@@ -107,7 +107,7 @@ async def test_cancelling_a_run_ends_its_slow_call(home, model):
         model.script(WEATHER)
         answer = await app.chat.ask(ASKED)
         await eventually(lambda: asyncio.sleep(0, weather.calls))
-        assert ((await app.chat.cancel(answer.run)).status, app.gateway.has_running_reads) == ("cancelled", False)
+        assert ((await app.chat.cancel(answer.run)).status, app.gateway.deferred.busy) == ("cancelled", False)
 
 
 async def test_a_model_reads_a_long_result_in_brief(home, model):
