@@ -91,13 +91,14 @@ async def in_process(home: Home, calls: int) -> None:
         assert (await app.gateway.call("governed", {"harbour": "X-Override-Id: 1"}, agent)).error.code == "not_allowed"
         works = {
             "bare call": lambda: tide(arguments),
-            "bare insert": lambda: bare.execute(*ROW),
+            "bare insert, by the database's thread": lambda: bare.execute(*ROW),
             "bare insert in the calling thread": lambda: insert_directly(bare),
             f"gateway (target: p99 {TARGET_MS} ms)": lambda: app.gateway.call("plain", GIVEN, Caller()),
             f"with profile, rate, {len(PATTERNS)} patterns": lambda: app.gateway.call("governed", GIVEN, agent),
         }
-        _, insert, _, _, governed = await timed(calls, works)
-        show(f"that to a bare insert (target: {TARGET_RATIO})", f"{governed / insert:.2f} times, by the medians")
+        _, insert, direct, _, governed = await timed(calls, works)
+        show(f"that to the first insert (target: {TARGET_RATIO})", f"{governed / insert:.2f} times, by the medians")
+        show("that to the second insert", f"{governed / direct:.2f} times, by the medians")
         await timed(calls, {"a Python tool, in its own process": lambda: app.gateway.call("tide", GIVEN, Caller())})
 
 

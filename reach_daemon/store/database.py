@@ -47,6 +47,7 @@ class Database:
         self._path = path
         self._direct: sqlite3.Connection | None = None
         self._direct_writes = 0
+        self._last_checkpoint: int | None = None
         self._closed = False
         self.created = created
         """Whether the file was made, or made again, when it was opened."""
@@ -70,18 +71,28 @@ class Database:
         """Commit one small write in this thread, as safely as `execute` does, and return whether that was done.
 
         Handing a statement to the connection's thread costs more than the write. This never waits for a lock or runs a
-        checkpoint: it declines when the database is in use, on any error, and now and then so that the log is
-        checkpointed. The caller must then use `execute`.
+        checkpoint: it declines when the database is in use, after a checkpoint, on any error, and now and then so that
+        the log is checkpointed. The caller must then use `execute`.
         """
         self._direct_writes = (self._direct_writes + 1) % MOST_DIRECT_WRITES
         if self._closed or self._lock.locked() or not self._direct_writes:
             return False
         try:
+            if self._newly_checkpointed():
+                return False
             self._direct = self._direct or _direct_connection(self._path)
             self._direct.execute(sql, parameters)
-        except sqlite3.Error:
+        except (sqlite3.Error, OSError):
             return False
         return True
+
+    def _newly_checkpointed(self) -> bool:
+        """Whether the next write may begin the log anew, for which SQLite waits on the disk.
+
+        Only a checkpoint changes the main file, so its time tells of one.
+        """
+        before, self._last_checkpoint = self._last_checkpoint, self._path.stat().st_mtime_ns
+        return before != self._last_checkpoint
 
     def close_direct(self) -> None:
         """Close the connection of `try_write`, which declines from now on."""

@@ -68,13 +68,14 @@ async def test_the_chain_stays_whole_beside_transactions_that_fail(records, tmp_
 
 async def test_a_row_waits_for_another_writer_without_blocking_the_loop(records, tmp_path):
     audit = await audit_of(records, tmp_path)
+    await audit.record(ROW)
     with closing(sqlite3.connect(tmp_path / "reach.db", isolation_level=None)) as other:
         other.execute("BEGIN IMMEDIATE")
         recording = asyncio.create_task(audit.record(ROW))
         await asyncio.sleep(0.01)
         assert not recording.done()
     await recording
-    assert (await audit.verify()).checked == 1
+    assert (await audit.verify()).checked == 2
 
 
 async def test_the_write_ahead_log_is_still_checkpointed(records, tmp_path):
@@ -82,3 +83,18 @@ async def test_the_write_ahead_log_is_still_checkpointed(records, tmp_path):
     for _ in range(1500):
         await audit.record(ROW)
     assert (tmp_path / "reach.db-wal").stat().st_size < 8_000_000
+
+
+async def test_the_write_that_restarts_the_log_and_syncs_it_is_left_to_the_thread(records, tmp_path):
+    def header():
+        with (tmp_path / "reach.db-wal").open("rb") as log:
+            return log.read(32)
+
+    await records.execute("CREATE TABLE rows (text)")
+    insert, restarts = ("INSERT INTO rows VALUES (?)", ["x" * 9000]), []
+    for _ in range(1000):
+        before = header()
+        if not (direct := records.try_write(*insert)):
+            await records.execute(*insert)
+        restarts += [direct] if header() != before else []
+    assert len(restarts) > 1 and not any(restarts)
