@@ -1,4 +1,5 @@
 import asyncio
+from itertools import cycle
 
 import pytest
 from pydantic import ValidationError
@@ -20,16 +21,34 @@ async def clock(monkeypatch):
     async def advance(seconds):
         for step in [0, *[1] * seconds]:
             now[0] += step
-            for _ in range(10):
+            for _ in range(50):
                 await asyncio.sleep(0)
 
     return advance
 
 
-def caller(**traits):
+class DistantWindows(LocalWindows):
+    """Answers later, as Redis does, and answers a second question before the first."""
+
+    delays = cycle([2, 0])
+
+    async def take(self, limits):
+        await self._travel()
+        return await super().take(limits)
+
+    async def wait(self, limit, ahead=0):
+        await self._travel()
+        return await super().wait(limit, ahead)
+
+    async def _travel(self):
+        for _ in range(1 + next(self.delays)):
+            await asyncio.sleep(0)
+
+
+def caller(windows=LocalWindows, **traits):
     """Return a function that starts a call, whose result is when it was let through or why it was not."""
     loop = asyncio.get_running_loop()
-    limiter = RateLimiter(LocalWindows(loop.time))
+    limiter = RateLimiter(windows(loop.time))
 
     async def call(*others):
         try:
@@ -46,8 +65,9 @@ async def test_a_refused_call_does_not_count_and_the_window_moves():
     assert [await windows.take([OWN]) for _ in range(5)] == [None, None, (1, OWN), None, (28, OWN)]
 
 
-async def test_calls_go_through_in_order_and_no_faster_than_the_rate(clock):
-    call = caller(queue_seconds=200)
+@pytest.mark.parametrize("windows", [LocalWindows, DistantWindows])
+async def test_calls_go_through_in_order_and_no_faster_than_the_rate(clock, windows):
+    call = caller(windows, queue_seconds=200)
     early = [call() for _ in range(5)]
     await clock(60)
     late = [call(), call()]
@@ -59,8 +79,9 @@ async def test_calls_go_through_in_order_and_no_faster_than_the_rate(clock):
     ("traits", "said"),
     [({"queue_seconds": 90}, "waits at most 90 s"), ({"queue_seconds": 200, "queue_depth": 2}, "queue of 2 is full")],
 )
-async def test_a_call_past_the_wait_or_the_depth_is_refused_at_once(clock, traits, said):
-    call = caller(**traits)
+@pytest.mark.parametrize("windows", [LocalWindows, DistantWindows])
+async def test_a_call_past_the_wait_or_the_depth_is_refused_at_once(clock, windows, traits, said):
+    call = caller(windows, **traits)
     *others, last = [call() for _ in range(5)]
     await clock(0)
     assert last.result().endswith(f"{said}. Try again in 120 s.")

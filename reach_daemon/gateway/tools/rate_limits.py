@@ -68,7 +68,11 @@ class LocalWindows:
 
 @dataclass
 class _Queue:
-    turn: asyncio.Lock = field(default_factory=asyncio.Lock)  # which is granted in the order of asking
+    """The calls that wait at one limit. An `asyncio.Lock` is granted in the order of asking."""
+
+    entry: asyncio.Lock = field(default_factory=asyncio.Lock)
+    """Calls join one at a time, since asking Redis takes a while and each must know how many are ahead of it."""
+    turn: asyncio.Lock = field(default_factory=asyncio.Lock)
     depth: int = 0
 
 
@@ -82,26 +86,29 @@ class RateLimiter:
     async def admit(self, limits: Sequence[Limit], traits: Traits) -> bool:
         """Count a call, and return whether it had to queue first. Raises `RateLimited`, and then counts nothing."""
         own = next((limit for limit in limits if not limit.profile), None) if traits.queue_seconds else None
-        if own is None or not self._queues[own.tools].depth:
-            reached = await self._windows.take(limits) if limits else None
-            if reached is None:
-                return False
-            if own is None:
+        if own is None:
+            if limits and (reached := await self._windows.take(limits)):
                 raise _refusal(reached)
-        await self._queue(own, limits, traits)
+            return False
+        queue = self._queues[own.tools]
+        async with queue.entry:
+            if not queue.depth and not await self._windows.take(limits):
+                return False
+            await self._check_room(queue, own, limits, traits)
+        await self._wait_in(queue, own, limits, traits)
         return True
 
-    async def _queue(self, own: Limit, limits: Sequence[Limit], traits: Traits) -> None:
+    async def _check_room(self, queue: _Queue, own: Limit, limits: Sequence[Limit], traits: Traits) -> None:
         for limit in limits:
             if limit != own and (seconds := await self._windows.wait(limit)):
                 raise _refusal(Reached(seconds, limit))
-        queue = self._queues[own.tools]
         expected = Reached(await self._windows.wait(own, queue.depth), own)
-        too_long = f", and a call waits at most {traits.queue_seconds:g} s"
         if expected.seconds > traits.queue_seconds:
-            raise _refusal(expected, too_long)
+            raise _too_long(expected, traits)
         if queue.depth >= traits.queue_depth:
             raise _refusal(expected, f", and its queue of {traits.queue_depth} is full")
+
+    async def _wait_in(self, queue: _Queue, own: Limit, limits: Sequence[Limit], traits: Traits) -> None:
         queue.depth += 1
         try:
             async with asyncio.timeout(traits.queue_seconds), queue.turn:
@@ -110,9 +117,13 @@ class RateLimiter:
                         raise _refusal(reached)
                     await asyncio.sleep(reached.seconds)
         except TimeoutError:
-            raise _refusal(Reached(await self._windows.wait(own, queue.depth - 1), own), too_long) from None
+            raise _too_long(Reached(await self._windows.wait(own, queue.depth - 1), own), traits) from None
         finally:
             queue.depth -= 1
+
+
+def _too_long(reached: Reached, traits: Traits) -> RateLimited:
+    return _refusal(reached, f", and a call waits at most {traits.queue_seconds:g} s")
 
 
 def _refusal(reached: Reached, queueing: str = "") -> RateLimited:
