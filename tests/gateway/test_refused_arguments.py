@@ -129,7 +129,7 @@ async def test_an_edit_cannot_bring_in_what_the_tool_refuses(home):
         with pytest.raises(NotAllowed, match="go refuses"):
             await app.inbox.edit(proposed.proposal_id, {"city": "sudo"})
         row = (await app.audit.entries(proposed.request_id))[-1]
-        assert (row.what, row.outcome) == ("edit", "not_allowed")
+        assert (row.what, row.outcome, row.detail["refused"]) == ("edit", "not_allowed", "sudo")
 
 
 @pytest.mark.parametrize(

@@ -21,6 +21,7 @@ from reach_daemon.gateway.proposals.journal_writer import (
 from reach_daemon.gateway.proposals.ledger import Ledger, Listener
 from reach_daemon.gateway.proposals.planner import ProposalPlanner
 from reach_daemon.gateway.tools.definition import OWNER
+from reach_daemon.gateway.tools.refused_arguments import refused_entry
 from reach_daemon.store.proposals import Journal, ProposalRecord
 from reach_daemon.wire.calls import Proposal, ProposalStatus
 
@@ -108,7 +109,7 @@ class Inbox:
             try:
                 edited = await self._planner.redraft(record, arguments)
             except NotAllowed as error:
-                await self._refuse(record, "edit", by, str(error))
+                await self._refuse(record, "edit", by, str(error), refused_entry(error))
             replaced = record.changed(replaced_by=edited.id, journal=None, note=f"It was edited into {edited.id}.")
             await self._decide(replaced, "edit", "superseded", by, successor=edited)
             return edited.to_proposal()
@@ -213,10 +214,12 @@ class Inbox:
         decided = record.changed(status=status, decided=self._clock.now().replace(microsecond=0), decided_by=by)
         return await self._ledger.commit(decided, by, decision, successor=successor)
 
-    async def _refuse(self, record: ProposalRecord, decision: str, by: str, why: str = "") -> NoReturn:
+    async def _refuse(
+        self, record: ProposalRecord, decision: str, by: str, why: str = "", refused: str | None = None
+    ) -> NoReturn:
         why = why or _obstacle(record, decision)
         error = NotAllowed(f"Cannot {decision} {record.id}: {why}".strip(), record.to_proposal().as_json())
-        await self._ledger.record_refusal(record, by, decision, error)
+        await self._ledger.record_refusal(record, by, decision, error, refused)
         raise error
 
 

@@ -72,9 +72,11 @@ class Ledger:
             await self._tell(each.to_proposal())
         return record
 
-    async def record_refusal(self, record: ProposalRecord, who: str, what: str, error: ReachError) -> None:
-        """Write the audit row of a decision that the proposal's status did not allow."""
-        detail = {"error": str(error)}
+    async def record_refusal(
+        self, record: ProposalRecord, who: str, what: str, error: ReachError, refused: str | None = None
+    ) -> None:
+        """Write the audit row of a decision that was not allowed. `refused` is the entry that an edit matched."""
+        detail = {"error": str(error)} | ({"refused": refused} if refused else {})
         await self._audit.record(
             AuditRecord(record.request_id, who, what, error.code, proposal_id=record.id, detail=detail)
         )
