@@ -45,11 +45,15 @@ class LoadState:
 class ToolLoader:
     """Loads the person's own tools into the gateway, and reloads them when they change.
 
-    Enter it as a context manager after the built-in tools are registered.
+    Enter it as a context manager after the built-in tools are registered. A worker has none of those, and so leaves
+    out the `composites`.
     """
 
-    def __init__(self, settings: Settings, home: Home, gateway: Gateway, secrets: Secrets) -> None:
+    def __init__(
+        self, settings: Settings, home: Home, gateway: Gateway, secrets: Secrets, *, composites: bool = True
+    ) -> None:
         self.home = home
+        self._composes = composites
         self.context = LoadContext(home.settings.parent, home.tool_state, secrets, settings.secrets, self._install, {})
         self.built_in = frozenset({*RESERVED, *gateway.tool_names()})
         self.problems: list[Problem] = []
@@ -190,7 +194,9 @@ class ToolLoader:
         self.installed = list(taken.values())
         self._gateway.install("composite", [])
         refused = self._gateway.install("own", [as_tool(tool) for _, tool in self.installed])
-        self.problems = [*(self._problem(*fault) for fault in faults), *refused, *self._install_composites()]
+        self.problems = [*(self._problem(*fault) for fault in faults), *refused]
+        if self._composes:
+            self.problems += self._install_composites()
 
     def _install_composites(self) -> list[Problem]:
         self.composites, problems = [], []
