@@ -112,6 +112,10 @@ async def audited(bench, request_id):
     return [(row.what, row.outcome) for row in await bench.app.audit.entries(request_id)]
 
 
+def listed(bench, caller):
+    return [tool.name for tool in bench.app.gateway.tools(caller)]
+
+
 def written(bench):
     log = bench.home.paths.tools / "log.txt"
     return log.read_text().splitlines() if log.exists() else []
@@ -158,6 +162,36 @@ async def test_every_step_needs_both_profiles_before_any_runs(bench, caller, own
     result = await bench.app.gateway.call("trip", {"customer": "ana"}, token)
     assert (result.summary, home.calls) == ("Step sky: narrow may not use weather.", [])
     assert await audited(bench, result.request_id) == [("weather", "not_allowed"), ("trip", "not_allowed")]
+    assert ("trip" in listed(bench, token)) is (caller is None)
+
+
+async def test_a_composite_is_listed_to_those_who_may_use_its_steps(bench):
+    await trip(bench)
+    callers = Caller("wide", profile="wide"), Caller("digest", tools=frozenset({"trip"})), Caller("chat")
+    assert all("trip" in listed(bench, caller) for caller in callers)
+    await trip(bench, 'profile = "desk"')
+    assert ["trip" in listed(bench, Caller("chat", scope=scope)) for scope in (None, "x", "c-1")] == [
+        False,
+        False,
+        True,
+    ]
+
+
+async def test_a_read_that_completes_by_callback_is_no_step(bench):
+    declared = """
+    [[http]]
+    name = "export"
+    description = "Export."
+    url = "http://127.0.0.1:9/export"
+    query = { notify = "{callback_url}" }
+    callback = { secret = "env:HOOK" }
+
+    [[composite]]
+    name = "monthly"
+    description = "Export."
+    steps = [{ tool = "export" }]
+    """
+    assert "The step export is a read that completes by callback" in await bench.saved("export.toml", declared)
 
 
 async def test_a_device_has_no_composites_and_a_job_needs_only_its_name(bench):

@@ -3,7 +3,7 @@
 import difflib
 
 from reach_daemon.errors import NotAllowed, UnknownTool
-from reach_daemon.gateway.tools.definition import Caller, Tool, is_person_only
+from reach_daemon.gateway.tools.definition import OWNER, Caller, Tool, is_person_only
 from reach_daemon.gateway.tools.permissions import Permissions
 from reach_daemon.gateway.tools.registry import ToolRegistry, describe_tool
 from reach_daemon.gateway.tools.versions import VersionSelector
@@ -36,4 +36,19 @@ class ToolResolver:
 
     def _allowed(self, caller: Caller) -> list[Tool]:
         tools = (self._selector.select(versions, caller) for versions in self._registry.versions.values())
-        return [tool for tool in tools if not (is_person_only(tool) or self._permissions.refusal(tool, caller))]
+        allowed = (tool for tool in tools if not (is_person_only(tool) or self._permissions.refusal(tool, caller)))
+        return [tool for tool in allowed if self._may_use_steps(tool, caller)]
+
+    def _may_use_steps(self, tool: Tool, caller: Caller) -> bool:
+        """Whether a composite is of use to a caller. The owner is shown them all, to grant them or give a scope."""
+        if caller.name == OWNER or not tool.steps.tools:
+            return True
+        try:
+            caller = self._permissions.admit(caller.in_composite(tool.steps.profile))
+        except NotAllowed:
+            return False
+        needed = (self._registry.versions.get(name) for name in tool.steps.tools)
+        return all(
+            versions and not self._permissions.refusal(self._selector.select(versions, caller), caller)
+            for versions in needed
+        )

@@ -12,7 +12,7 @@ For the person's own tools:
 
 from collections.abc import Awaitable, Callable, Mapping
 from contextvars import ContextVar
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from typing import Any, Generic, Self, TypeVar
 
@@ -104,6 +104,14 @@ class Usage:
 
 
 @dataclass(frozen=True)
+class Steps:
+    """The tools that a composite calls, and the profile that limits them beside the caller's own."""
+
+    tools: tuple[str, ...] = ()
+    profile: str | None = None
+
+
+@dataclass(frozen=True)
 class ReadTool(Generic[A]):
     """A tool that changes nothing, so it runs without approval."""
 
@@ -122,6 +130,9 @@ class ReadTool(Generic[A]):
     """For a composite, the tools whose private results one of its own steps could send out."""
     portable: bool = False
     """Whether its revision is its whole definition, so that another gateway with the same one has the same tool."""
+    steps: Steps = Steps()
+    calls_back: bool = False
+    """Whether its result comes by callback."""
 
 
 @dataclass(frozen=True)
@@ -146,6 +157,7 @@ class WriteTool(Generic[A]):
     """Whether only the owner and paired devices may call it. Such a tool is in no list, so no model is offered it."""
     portable: bool = False
     """As for a read."""
+    steps: Steps = Steps()
 
 
 Tool = ReadTool[Any] | WriteTool[Any]
@@ -206,6 +218,10 @@ class Caller:
     def label(self) -> str:
         """The name under which the audit and the inbox show the call."""
         return self.principal if self.principal and not self.above else self.name
+
+    def in_composite(self, profile: str | None) -> Self:
+        """Return who calls a composite's steps. A job's list of tools is dropped, since it names the composite."""
+        return replace(self, tools=None, within=(*self.within, *filter(None, [profile])))
 
     def stored(self) -> dict[str, Any]:
         """Return the caller as a JSON object, without the fields that have their defaults."""

@@ -44,7 +44,8 @@ def as_tool(tool: ToolDefinition) -> Tool:
     """Wrap a tool definition as the gateway's `ReadTool` or `WriteTool`."""
     described = (tool.name, tool.description, tool.parameters)
     if tool.level == "read":
-        return ReadTool(*described, tool.call, "read", tool.traits, tool.revision, portable=True)
+        calls_back = tool.callback is not None
+        return ReadTool(*described, tool.call, "read", tool.traits, tool.revision, portable=True, calls_back=calls_back)
     return WriteTool(*described, partial(_plan, tool), tool.level, None, tool.traits, tool.revision, portable=True)
 
 

@@ -7,7 +7,7 @@ from reach_daemon.config.composites import CompositeSettings, StepSettings
 from reach_daemon.config.own_tools import parse_declaration
 from reach_daemon.errors import SettingsError
 from reach_daemon.gateway.steps import StepRunner
-from reach_daemon.gateway.tools.definition import Arguments, ReadTool, Tool, WriteTool, traits_of
+from reach_daemon.gateway.tools.definition import Arguments, ReadTool, Steps, Tool, WriteTool, traits_of
 from reach_daemon.gateway.tools.executor import timeout_of
 from reach_daemon.gateway.tools.json_schema import arguments_from_schema
 from reach_daemon.gateway.tools.registry import schema_of
@@ -35,13 +35,14 @@ def _compose(settings: CompositeSettings, parameters: type[Arguments], runner: S
     sequence = StepSequence(settings, traits, list(reads), runner)
     described = (settings.name, settings.description, parameters)
     revision = fingerprint(settings.model_dump(exclude=USAGE_TRAITS))
+    steps = Steps(tuple(step.tool for step in settings.steps), settings.profile)
     if len(reads) < len(tools):
         levels: list[Level] = [settings.level or "write", *(tool.level for tool in tools.values())]
         level = max(levels, key=get_args(Level).index)
-        return WriteTool(*described, sequence.plan, level, None, traits, revision)
+        return WriteTool(*described, sequence.plan, level, None, traits, revision, steps=steps)
     if settings.level:
         raise SettingsError("All its steps read, so it takes no level.")
-    return ReadTool(*described, sequence.read, "read", traits, revision, sends=_sent_out(settings, tools))
+    return ReadTool(*described, sequence.read, "read", traits, revision, sends=_sent_out(settings, tools), steps=steps)
 
 
 def _tools(settings: CompositeSettings, runner: StepRunner) -> dict[str, Tool]:
@@ -61,6 +62,8 @@ def _fault(step: StepSettings, tool: Tool, earlier: dict[str, Tool], parameters:
     used, schema = names_in(step.arguments), schema_of(tool)
     if tool.level == "manual":
         return "is done by hand, so it cannot be part of one proposal with others"
+    if isinstance(tool, ReadTool) and tool.calls_back:
+        return "is a read that completes by callback, which no later step can wait for"
     if writes and isinstance(tool, ReadTool):
         return "reads after a write. Put the reads first, since they run before the writes are approved"
     if used & writes:

@@ -49,12 +49,8 @@ class StepSequence:
         return join_steps(steps, arguments.model_dump(mode="json", exclude_unset=True), doubts)
 
     async def _caller(self) -> Caller:
-        """Return who calls the steps, once it is known that every step is permitted.
-
-        The caller keeps its profiles. A job's list of tools is dropped, since it names the composite for its steps.
-        """
-        caller = CALLER.get()
-        caller = replace(caller, tools=None, within=(*caller.within, *filter(None, [self._settings.profile])))
+        """Return who calls the steps, once it is known that every step is permitted."""
+        caller = CALLER.get().in_composite(self._settings.profile)
         for step in self._settings.steps:
             with _naming(step):
                 await self._runner.check(step.tool, caller, self._settings.name)
