@@ -3,7 +3,7 @@
 import asyncio
 import contextlib
 import logging
-from collections.abc import AsyncIterator, Coroutine
+from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine
 from dataclasses import replace
 from typing import Any
 from weakref import WeakValueDictionary
@@ -61,7 +61,7 @@ class Chat:
         self._cancelled: set[str] = set()
         self._locks: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
         self._decided = asyncio.Event()
-        self._gateway = gateway
+        self.on_resumed: Callable[[Run, Answer], Awaitable[None]] = lambda *_: asyncio.sleep(0)
         inbox.listen(self._heard)
         gateway.deferred.listeners.append(self._decided.set)
 
@@ -217,16 +217,17 @@ class Chat:
         thread = await self.conversations.get(run.conversation or run.id)
         async with self._lock(thread):
             answered = await self._report(thread, run, await self._untold(run))
-            if await deferred_results.deliver(self._parts, self._database, thread, run) and not answered:
-                await self._runs.set_status(run.id, "running")
-                turn = await deferred_results.resumed_turn(self._parts, thread, run)
-                return await self._end(thread, run, await AgentLoop(self._parts, turn).run())
+            if not (await deferred_results.deliver(self._parts, self._database, thread, run) or answered):
+                return await self._end(thread, run, FinalReply(""))
+            await self._runs.set_status(run.id, "running")
             if answered:
-                await self._runs.set_status(run.id, "running")
                 words = " ".join(proposal.response or "" for proposal in answered)
                 turn = Turn(await self.conversations.get(thread.id), run, words, lambda _: None, about=answered[-1])
-                return await self._end(thread, run, await AgentLoop(self._parts, turn).run())
-            return await self._end(thread, run, FinalReply(""))
+            else:
+                turn = await deferred_results.resumed_turn(self._parts, thread, run)
+            answer = await self._end(thread, run, await AgentLoop(self._parts, turn).run())
+            await self.on_resumed(run, answer)
+            return answer
 
     async def _report(self, thread: ChatThread, run: Run, decided: list[Proposal]) -> list[Proposal]:
         """Tell the person and the model what became of proposals. Returns those that were answered in words."""
@@ -244,7 +245,7 @@ class Chat:
     ) -> Answer:
         proposals = await self._inbox.of_run(run.id)
         waits = any(proposal.status in OPEN for proposal in proposals) or bool(await self._untold(run))
-        waits = waits or bool(await self._gateway.deferred.undelivered(run.id))
+        waits = waits or bool(await self._parts.gateway.deferred.undelivered(run.id))
         status = status or ("waiting_approval" if waits else "failed" if ending.failed else "done")
         if ending.failed and not ending.error:
             ending = replace(ending, error=Error(code="failed", message=ending.text))
@@ -272,7 +273,7 @@ class Chat:
         except NotFound:
             return False
         waits = any(proposal.status in OPEN for proposal in await self._inbox.of_run(run.id))
-        jobs = await self._gateway.deferred.undelivered(run.id)
+        jobs = await self._parts.gateway.deferred.undelivered(run.id)
         return not (waits or jobs) or any(job.result for job in jobs) or bool(await self._untold(run))
 
     async def _untold(self, run: Run) -> list[Proposal]:
@@ -281,7 +282,7 @@ class Chat:
         return [proposal for proposal in closed if proposal.id not in told]
 
     async def _withdraw(self, run: Run) -> None:
-        await self._gateway.deferred.cancel(run.id)
+        await self._parts.gateway.deferred.cancel(run.id)
         for proposal in await self._inbox.of_run(run.id):
             await self._inbox.withdraw(proposal.id)
 

@@ -32,6 +32,8 @@ from reach_daemon.store.runs import RunStore
 from reach_daemon.store.update_feed import UpdateFeed
 from reach_daemon.store.webhooks import WebhookStore
 from reach_daemon.wire.calls import OPEN
+from reach_daemon.wire.chat import Answer
+from reach_daemon.wire.runs import Run
 
 KEPT_FOR = timedelta(days=90)
 RUNS_KEPT = 500
@@ -64,6 +66,7 @@ class RoutineService:
         self._webhook_store = WebhookStore(records)
         self.webhooks = Webhooks(settings.jobs, self._webhook_store, audit, secrets, clock, self.jobs.wake)
         self.agent_jobs = AgentJobs(self.jobs, self._job_store, self._webhook_store, gateway, chat, clock)
+        chat.on_resumed = self._report_resumed
 
     async def open(self, sources: Sources, briefings: BriefingBuilder) -> None:
         """Register the tools for reminders and jobs, and load the built-in and agent jobs into the scheduler."""
@@ -87,6 +90,11 @@ class RoutineService:
         earlier = [each for by in (BRIEFING, CONFLICT_WATCH) for each in await self._proposals.open_by(by)]
         told = [*made, *(each for each in earlier if each.id in body)]
         await self.outbox.post(title, body, [each.id for each in told if each.status in OPEN])
+
+    async def _report_resumed(self, run: Run, answer: Answer) -> None:
+        """Queue what a job says after it has waited for a slow read or for the person."""
+        if run.job and not await self.agent_jobs.only_waits_for_reads(answer):
+            await self._report(run.job, answer.answer, run.id)
 
     async def _calendars_changed(self) -> None:
         self.jobs.wake()

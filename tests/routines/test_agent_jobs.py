@@ -1,10 +1,12 @@
 """Jobs that ask a model. With REACH_TEST_MODEL naming an Ollama model, the first test uses that one."""
 
+import asyncio
 import os
 
 import pytest
 
 from tests.support.app import furnish, opened, propose
+from tests.support.governed import Probe, install
 from tests.support.home import until
 from tests.support.model import ScriptedModel, Silence, call
 from tests.support.receivers import eventually
@@ -68,6 +70,18 @@ async def test_a_job_with_nothing_to_report_stays_quiet_and_the_next_run_sees_it
         [told] = await app.routines.outbox.recent()
     assert (told.title, "Pay rent" in told.body) == ("check", True)
     assert quiet.output in model.prompt(asked)
+
+
+async def test_a_job_that_waits_for_a_slow_read_tells_only_its_answer(home, model):
+    furnish(home, model.toml + job("What is the weather in Oslo?"))
+    model.script(call("weather", city="Oslo"), "It is 17 degrees.")
+    async with opened(home) as app:
+        install(app, Probe("weather", done := asyncio.Event(), slow=True))
+        run = await app.routines.jobs.run_now("check")
+        assert (run.status, await app.routines.outbox.recent()) == ("waiting_approval", [])
+        done.set()
+        [told] = await eventually(app.routines.outbox.recent, bool)
+    assert (told.title, told.body) == ("check", "It is 17 degrees.")
 
 
 async def test_what_a_job_writes_waits_in_the_inbox(home, model):

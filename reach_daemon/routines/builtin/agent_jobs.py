@@ -26,6 +26,7 @@ from reach_daemon.store.plans import Plan
 from reach_daemon.store.webhooks import WebhookStore
 from reach_daemon.toolbox.time_phrases import format_when, translate_phrase_errors
 from reach_daemon.wire.calls import Result
+from reach_daemon.wire.chat import Answer
 from reach_daemon.wire.runs import Job, JobKind, Times
 from reach_schedules.parser import parse_datetime, parse_schedule
 from reach_schedules.schedule import OneTimeSchedule, Schedule, ScheduleError, upcoming
@@ -94,6 +95,10 @@ class AgentJobs:
             raise NotAllowed(f'"{name}" {why}. `reach jobs pause` turns it off.')
         await self._put(name, None)
         return job.model_copy(update={"next": None})
+
+    async def only_waits_for_reads(self, answer: Answer) -> bool:
+        """Whether a run has nothing to tell yet: a slow read is under way, and it has proposed nothing."""
+        return not answer.proposals and bool(await self._gateway.deferred.undelivered(answer.run))
 
     async def _plan(self, arguments: AddJob) -> Plan:
         job, now = self._new_job(arguments.name, arguments.when, prompt=arguments.prompt), self._clock.now()
@@ -174,7 +179,8 @@ class AgentJobs:
         repeats = await self._withdraw_repeats(job.name, context.run)
         news = [result for result in results if not (_empty(result) or result.proposal_id in repeats)]
         nothing = not news if results else bool(NOTHING.fullmatch(answer.answer))
-        return JobReport(answer.answer, quiet=nothing or answer.status == "cancelled", status=answer.status)
+        quiet = nothing or answer.status == "cancelled" or await self.only_waits_for_reads(answer)
+        return JobReport(answer.answer, quiet=quiet, status=answer.status)
 
     async def _withdraw_repeats(self, name: str, run: str) -> set[str]:
         """Withdraw this run's proposals that repeat open ones from earlier runs, and return their ids."""
