@@ -2,6 +2,7 @@ import shutil
 
 import pytest
 
+from reach_daemon.errors import NotAllowed
 from tests.compatibility.make_home import HOMES
 from tests.support.app import opened, starts
 from tests.support.home import RunningHome
@@ -22,6 +23,9 @@ async def test_a_released_home_opens_whole_and_its_changes_can_still_be_decided(
 
             *applied, rejected, waiting = await app.inbox.listed(everything=True)
             assert (len(applied), rejected.status) == (5, "rejected")
+            [job] = [each for each in applied if each.socket_only]
+            with pytest.raises(NotAllowed, match="own machine"):
+                await app.inbox.undo(job.id, by="device:phone")
             assert (await app.inbox.approve(waiting.id)).status == "applied"
             assert {(await app.inbox.undo(each.id)).status for each in applied} == {"undone"}
             assert await starts(app) == [("Dentist", "0312T1000")]
