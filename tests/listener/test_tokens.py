@@ -71,6 +71,16 @@ def test_a_captured_line_takes_a_scope_that_the_profile_allows(web):
     assert replies[0]["status"] == "pending" and replies[1]["error"]["code"] == "not_allowed"
 
 
+def test_a_captured_line_does_not_tell_which_calendars_exist(web):
+    agent = web.http(web.home.client.add_token("curious", "mover").token)
+
+    def answers(name):
+        lines = [{"text": "lunch tomorrow at 1pm", "to": name}, {"text": f"lunch tomorrow 12 /{name}"}]
+        return [agent.post("/v1/capture", json=line).json()["summary"].replace(name, "NAME") for line in lines]
+
+    assert answers("work") == answers("absent")
+
+
 def test_request_ids_and_cached_reads_are_kept_apart(web):
     first, second = web.agent("first", "shop"), web.agent("second", "shop")
     callers = [(first, "customer-1"), (first, "customer-2"), (second, "customer-1"), (web.home.client, None)]

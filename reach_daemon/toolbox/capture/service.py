@@ -2,12 +2,13 @@
 
 import asyncio
 import re
+from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import datetime, time, timedelta
 from typing import Any
 
 from reach_daemon.clock import Clock
-from reach_daemon.errors import InvalidArguments, NotFound, ReachError, from_code
+from reach_daemon.errors import InvalidArguments, NotAllowed, NotFound, ReachError, from_code
 from reach_daemon.gateway.error_mapping import error_result
 from reach_daemon.gateway.pipeline import Gateway
 from reach_daemon.gateway.tools.definition import Caller
@@ -29,16 +30,16 @@ class Capture:
     morning: time
     """When a reminder rings on a day with no time."""
 
-    async def read(self, line: CaptureLine) -> Reading:
-        """Say how a line is read. This changes nothing and is not audited."""
+    async def read(self, line: CaptureLine, known: Collection[Kind] = KINDS) -> Reading:
+        """Say how a line is read, with the names of the places that take the `known` kinds. This is not audited."""
         text, to = line.text, line.to
         named = None if to else _DESTINATION.search(text)
-        if (place := named[1] if named else to) and not self._kinds_in(place):
+        if (place := named[1] if named else to) and not self._kinds_in(place, known):
             await self.sources.calendars.learn_names()
-        if named and self._kinds_in(named[1]):
+        if named and self._kinds_in(named[1], known):
             text, to = text[: named.start()], named[1]
         try:
-            kinds = self._allowed(line.kind, to)
+            kinds = self._allowed(line.kind, to, known)
         except ReachError as error:
             return unreadable(error)
         reading = await asyncio.to_thread(LineReader(self.clock.now(), self.morning, kinds).read, text)
@@ -49,7 +50,7 @@ class Capture:
 
     async def propose(self, line: CaptureLine, caller: Caller) -> Result:
         """Propose what a line says. A question or a failure comes back in the result."""
-        reading = await self.read(line)
+        reading = await self.read(line, self._kinds_of(caller))
         if reading.error:
             data = {"candidates": [each.as_json() for each in reading.candidates]}
             return error_result(f"call-{new_id()}", from_code(reading.error.code, reading.error.message, data))
@@ -57,21 +58,29 @@ class Capture:
         result = await self.gateway.call(tool, {name: value for name, value in arguments.items() if value}, caller)
         return result.model_copy(update={"tool": tool})
 
-    def _allowed(self, kind: Kind | None, to: str | None) -> tuple[Kind, ...]:
+    def _kinds_of(self, caller: Caller) -> list[Kind]:
+        """A caller that may not add to lists, or to calendars, must not learn their names from how a line is read."""
+        try:
+            tools = {tool.name for tool in self.gateway.tools(caller)}
+        except NotAllowed:  # the call itself is then refused and audited
+            return []
+        return [kind for kind in KINDS if f"add_{kind}" in tools]
+
+    def _allowed(self, kind: Kind | None, to: str | None, known: Collection[Kind]) -> tuple[Kind, ...]:
         if not to:
             return (kind,) if kind else KINDS
         if kind == "reminder":
             raise InvalidArguments("A reminder is in no list or calendar.")
-        if kinds := (kind,) if kind else self._kinds_in(to):  # given a kind, its tool checks the name
+        if kinds := (kind,) if kind else self._kinds_in(to, known):  # given a kind, its tool checks the name
             return kinds
         raise NotFound(f'No list or calendar called "{to}" takes new items. Add --todo or --event to see which do.')
 
-    def _kinds_in(self, name: str) -> tuple[Kind, ...]:
+    def _kinds_in(self, name: str, known: Collection[Kind]) -> tuple[Kind, ...]:
         takes: dict[Kind, bool] = {
             "event": self.sources.calendars.takes_events(name),
             "todo": self.sources.todos.takes_todos(name),
         }
-        return tuple(kind for kind, taken in takes.items() if taken)
+        return tuple(kind for kind, taken in takes.items() if taken and kind in known)
 
 
 def _tool_call(reading: Reading) -> tuple[str, dict[str, Any]]:
