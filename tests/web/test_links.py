@@ -4,6 +4,8 @@ import asyncio
 
 import pytest
 
+from reach_daemon.api.principals import Principal
+from reach_daemon.gateway.tools.definition import Caller
 from tests.support.app import furnish, ics, opened
 from tests.support.receivers import Webhook, eventually
 
@@ -42,3 +44,17 @@ async def test_content_ends_with_the_link(home):
 @pytest.mark.parametrize(("web", "clashes"), [("", 1), (WEB, 0)], ids=["listener off", "no proposal"])
 async def test_there_is_no_link_without_a_page(home, web, clashes):
     assert (await briefed(home, "count", web, clashes))[0] == "1 new notification. `reach notifications` shows them."
+
+
+async def test_a_token_notifies_of_what_waits_five_times_an_hour(home):
+    rule = '[[rules]]\ntool = "add_todo"\ncaller = "token:trusted"\n'
+    furnish(home, f'{WEB}{rule}[[profiles]]\nname = "desk"\ntools = ["add_todo"]\n')
+    async with opened(home) as app:
+        callers = {"owner": Caller(), "profile": Caller("desk", profile="desk")}
+        for name in ("trusted", "noisy", "quiet"):
+            callers[name] = Principal.of((await app.tokens.add(name, "desk", None, None, "owner"))[0]).caller()
+        for number, name in enumerate(["owner", "profile", "trusted", *["noisy"] * 7, "quiet"]):
+            last = await app.gateway.call("add_todo", {"title": f"Task {number}"}, callers[name])
+        told = await app.routines.outbox.recent()
+    assert [each.title.split()[0] for each in told] == ["token:quiet", *["token:noisy"] * 5]
+    assert 'Add the todo "Task 10"' in told[0].body and told[0].page == f"/inbox/{last.proposal_id}"

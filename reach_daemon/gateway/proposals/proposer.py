@@ -11,13 +11,14 @@ from reach_daemon.config.settings import Settings
 from reach_daemon.config.values import RESERVED_JOB_NAMES
 from reach_daemon.errors import ReachError
 from reach_daemon.gateway.audit.timing import StageTimer
-from reach_daemon.gateway.proposals.auto_approval import covering_rule
+from reach_daemon.gateway.proposals.auto_approval import TOKEN, covering_rule
 from reach_daemon.gateway.proposals.inbox import Inbox
 from reach_daemon.gateway.proposals.ledger import Ledger
 from reach_daemon.gateway.proposals.planner import ProposalPlanner
 from reach_daemon.gateway.proposals.redaction import error_without_existing_items, without_existing_items
 from reach_daemon.gateway.tools.definition import OWNER, Arguments, Caller, Tool, WriteTool
 from reach_daemon.gateway.tools.permissions import Permissions
+from reach_daemon.gateway.tools.rate_limits import Limit, LocalWindows
 from reach_daemon.gateway.tools.registry import ToolRegistry
 from reach_daemon.store.database import new_id
 from reach_daemon.store.plans import Plan
@@ -26,6 +27,8 @@ from reach_daemon.wire.calls import Proposal
 ATTENDED = (OWNER, "chat")
 """The callers whose answers the person reads at once."""
 MOST_OPEN_PROPOSALS = 5000
+ALERT_RATE = "5/hour"
+"""How many of one token's proposals notify, so that it cannot keep a phone ringing."""
 
 
 class Proposer:
@@ -46,6 +49,7 @@ class Proposer:
         self._inbox = inbox
         self._rules = settings.rules
         self._profiles = [profile.name for profile in settings.profiles]
+        self._alerts = LocalWindows()
         self._keys: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
 
     def shown_to(self, proposal: Proposal, caller: Caller) -> Proposal:
@@ -113,13 +117,21 @@ class Proposer:
                 shown = [*record.plan.warnings, *warnings]
                 record = record.changed(plan=record.plan.model_copy(update={"warnings": shown}))
             rule = None if warnings else covering_rule(self._rules, record, caller.above, self._local_callers())
+            record, alert = record.changed(decided_by=rule), "" if rule else await self._alert_for(caller)
             await self._ledger.commit(
-                record.changed(decided_by=rule), caller.label, tool.name, seconds=stages.seconds, stages=stages
+                record, caller.label, tool.name, seconds=stages.seconds, stages=stages, alert=alert
             )
         if not rule:
             return record.to_proposal()
         is_job = not (caller.profile or caller.principal or caller.name in ATTENDED)
         return await self._inbox.approve(record.id, by=rule, unattended=is_job)
+
+    async def _alert_for(self, caller: Caller) -> str:
+        """Return the title of a waiting proposal's notification, or "". Nobody else tells the person of a token's."""
+        who = caller.principal or ""
+        if not who.startswith(TOKEN) or await self._alerts.take([Limit(who, "", ALERT_RATE)]):
+            return ""
+        return f"{who} asks for your approval"
 
     def _local_callers(self) -> set[str]:
         return {*RESERVED_JOB_NAMES, *self._profiles, *self.job_names()}
