@@ -284,6 +284,9 @@ LIST_INVITATIONS = Usage(
     show my pending meeting requests
     has anyone invited me to anything
     is anything waiting for my rsvp
+    any invites that i need to reply to?
+    what do i still have to accept or decline
+    list the invitations i haven't responded to
     有哪些邀请还没回复？
     """,
 )
@@ -300,6 +303,8 @@ ANSWER_INVITATION = Usage(
     [tentatively](answer=maybe) accept [my 4pm](event)
     [accept](answer) [the whole series of design clinics](event)
     reply [no](answer=decline) to [all invitations on friday](event)
+    mark me as a [maybe](answer) for [the offsite](event)
+    [decline](answer) [the kickoff](event), i'm away that day
     [接受](answer=accept)[周三的评审邀请](event)
     [拒绝](answer=decline)[明天的例会](event)
     [周五的聚餐](event)回复[待定](answer=maybe)

@@ -227,6 +227,7 @@ NOT_A_TIME = (
     r"|street|rd|road|ave|avenue|lane|drive|way|blvd|square|place)\b",
     r"\b(?:look|looking|aim|sell|buy|priced?|valued?|cap) at (\d+)\b(?= [a-z]|$)(?! ?[ap]m| to| on| with)",
     r"\b[a-z]{2,20}-(?:in|on|at|by|to|for|from|over|around|about|after)\b(?!-)",
+    r"^\s*(?:move|cancel|reschedule|postpone) (\d\d?(?:[:.]\d\d)? ?[ap]m) (?:meeting|call|appointment)\b",
     r"^\s*plan ((?:the|my|next|this) (?:week(?:end)?|month|year))\b",
     r"\bat (?-i:((?:One|Two|Three|Four|Five|Six|Seven|Eight|Nine|Ten) (?![AP]M)[A-Z]\w+))",
     rf"\b(?:with|mr|mrs|ms|dr|aunt|auntie|uncle)\.? ({_NAME})",

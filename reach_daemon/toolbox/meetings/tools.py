@@ -100,6 +100,9 @@ PREPARE = Usage(
     get me ready for [the board call on friday](event)
     where did we leave off, going into [the vendor sync](event)?
     background and open points for [my 3pm](event)
+    help me prepare for [the kickoff](event)
+    what do i need to know before [the call with Bo](event)?
+    what should i bring up in [monday's sync](event)
     帮我准备一下[明天的周会](event)
     [下一个会](event)之前我需要了解什么背景
     """,
@@ -112,7 +115,7 @@ START_NOTE = Usage(
     start minutes for [my next meeting](event)
     set up a blank page of minutes for [tomorrow's board call](event)
     i'll take minutes in [the vendor sync](event), start a page
-    new meeting note for [the 1:1 with Noor](event)
+    new meeting note, [the 1:1 with Noor](event)
     给[明天的周会](event)新建会议纪要
     """,
 )
@@ -127,6 +130,8 @@ LIST_WAITING = Usage(
     am i waiting on anything from [Bo](person)
     whom should i chase
     show my waiting-for list
+    what have other people promised to send me
+    has [Ali](person) still got anything to do for me?
     我在等别人的哪些事
     [李明](person)还欠我什么
     """,
@@ -140,6 +145,7 @@ CLOSE = Usage(
     i'm no longer waiting on [Bo's estimate](item)
     take [the courier's quote](item) off my waiting list
     close the waiting item about [the photos](item)
+    [the invoice](item) has arrived, so i'm not waiting for that now
     [李明的报价单](item)收到了，不用再等了
     """,
 )

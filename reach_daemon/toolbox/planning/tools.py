@@ -42,6 +42,12 @@ PLAN_DAY = Usage(
     replan [this afternoon](when)
     block out time for my todos [on monday](when)
     organise my work for [the rest of the week](when)
+    schedule my todos for [today](when)
+    put my open tasks into my free time [tomorrow](when)
+    spread my to-do list over [the next three days](when)
+    fill the gaps [on friday](when) with my tasks
+    make a plan for [monday](when)
+    work out when i should do each of my tasks [this week](when)
     帮我规划一下[明天](when)
     把待办排进[下周](when)的日程
     """,
@@ -56,6 +62,9 @@ PREVIEW_PLAN = Usage(
     do my todos fit into [tomorrow](when)?
     am i overcommitted [next week](when)
     is there enough time for my workload [today](when)
+    can i get everything done [by friday](when)?
+    am i going to finish all that is due [next week](when)
+    am i on track with my deadlines[](when=this week)
     [这周](when)的待办来得及做完吗
     """,
 )
