@@ -11,6 +11,8 @@ from tests.support.home import PATIENCE
 from tests.support.model import Chunks, Silence, call
 
 SIZES = {"phone": {"width": 390, "height": 844}, "desktop": {"width": 1280, "height": 800}}
+AT_REST = "/offline"
+"""A page that follows no updates."""
 expect.set_options(timeout=PATIENCE * 1000)
 on_a_phone = pytest.mark.parametrize("paired", ["phone"], indirect=True)
 
@@ -23,17 +25,27 @@ def browser(chromium):
 
 
 @pytest.fixture(scope="module")
-def sessions(browser, daemon):
-    """Pair a browser of each size, once."""
+def faults():
+    """Script errors, breaches of the content policy, and requests to another host."""
+    return []
+
+
+@pytest.fixture(scope="module")
+def tabs(browser, daemon, faults):
+    """One paired tab of each size for all the tests, since a new window costs Chromium more than most tests do."""
     made = {}
     for name, size in SIZES.items():
         touch = name == "phone"
-        made[name] = browser.new_context(viewport=size, base_url=daemon.url, is_mobile=touch, has_touch=touch)
-        made[name].set_default_timeout(PATIENCE * 1000)
-        with made[name].new_page() as page:
-            page.goto(daemon.home.client.pair(name).url)
-            page.get_by_role("button", name="Pair").click()
-            expect(page.get_by_role("heading", level=1)).to_contain_text("Today")
+        context = browser.new_context(viewport=size, base_url=daemon.url, is_mobile=touch, has_touch=touch)
+        context.set_default_timeout(PATIENCE * 1000)
+        tab = made[name] = context.new_page()
+        tab.on("pageerror", lambda error: faults.append(error))
+        tab.on("console", lambda said: "Content Security Policy" in said.text and faults.append(said.text))
+        tab.on("request", lambda sent: sent.url.startswith(f"{daemon.url}/") or faults.append(sent.url))
+        tab.goto(daemon.home.client.pair(name).url)
+        tab.get_by_role("button", name="Pair").click()
+        expect(tab.get_by_role("heading", level=1)).to_contain_text("Today")
+        tab.goto(AT_REST)
     return made
 
 
@@ -43,15 +55,13 @@ def paired(request):
 
 
 @pytest.fixture
-def page(sessions, web, paired):
-    """A tab that must end with no script error, no breach of the content policy, and no request to another host."""
-    faults = []
-    with sessions[paired].new_page() as tab:
-        tab.on("pageerror", faults.append)
-        tab.on("console", lambda said: "Content Security Policy" in said.text and faults.append(said.text))
-        tab.on("request", lambda sent: sent.url.startswith(f"{web.url}/") or faults.append(sent.url))
-        yield tab
-    assert faults == []
+def page(tabs, faults, web, paired):
+    """A tab that must end with no faults."""
+    yield tabs[paired]
+    tabs[paired].goto(AT_REST)
+    tabs[paired].emulate_media(color_scheme="light")
+    found, faults[:] = faults[:], []
+    assert found == []
 
 
 def button(within, name):
@@ -254,10 +264,10 @@ def test_axe_finds_nothing_serious_and_no_page_is_too_wide(page, web, axe, paire
         assert page.evaluate("document.documentElement.scrollWidth") <= SIZES[paired]["width"], path
 
 
-def test_the_first_load_of_a_full_inbox_is_under_60_kb(browser, sessions, web):
+def test_the_first_load_of_a_full_inbox_is_under_60_kb(browser, tabs, web):
     for number in range(14):
         propose(web, "add_event", title=f"Meeting {number}", when="today at 11:15")
-    with browser.new_context(storage_state=sessions["phone"].storage_state(), viewport=SIZES["phone"]) as fresh:
+    with browser.new_context(storage_state=tabs["phone"].context.storage_state(), viewport=SIZES["phone"]) as fresh:
         page = fresh.new_page()
         page.goto(f"{web.url}/inbox")
         sizes = page.evaluate("performance.getEntries().filter((each) => each.transferSize).map((e) => e.transferSize)")
