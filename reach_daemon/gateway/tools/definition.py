@@ -128,8 +128,8 @@ class ReadTool(Generic[A]):
     """None for a tool that declares its usage in its traits."""
     sends: frozenset[str] = frozenset()
     """For a composite, the tools whose private results one of its own steps could send out."""
-    portable: bool = False
-    """Whether its revision is its whole definition, so that another gateway with the same one has the same tool."""
+    portable: str = ""
+    """A hash of its whole definition, by which another gateway knows the same tool. Empty if it is local to one."""
     steps: Steps = Steps()
     calls_back: bool = False
     """Whether its result comes by callback."""
@@ -155,7 +155,7 @@ class WriteTool(Generic[A]):
     usage: Usage | None = None
     person_only: bool = False
     """Whether only the owner and paired devices may call it. Such a tool is in no list, so no model is offered it."""
-    portable: bool = False
+    portable: str = ""
     """As for a read."""
     steps: Steps = Steps()
 

@@ -39,6 +39,8 @@ class ToolDefinition:
     undo: Callable[[Arguments, dict[str, Any]], Awaitable[ToolOutput]] | None = None
     callback: CallbackService | None = None
     """Set if `call` only starts the work, and the result comes later."""
+    login: str = ""
+    """A hash of how it signs in, if its revision leaves that out. Another login may see other data."""
 
 
 @dataclass

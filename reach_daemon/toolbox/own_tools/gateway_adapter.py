@@ -43,10 +43,11 @@ class PatchCall(Shape):
 def as_tool(tool: ToolDefinition) -> Tool:
     """Wrap a tool definition as the gateway's `ReadTool` or `WriteTool`."""
     described = (tool.name, tool.description, tool.parameters)
+    portable = tool.revision + tool.login
     if tool.level == "read":
-        calls_back = tool.callback is not None
-        return ReadTool(*described, tool.call, "read", tool.traits, tool.revision, portable=True, calls_back=calls_back)
-    return WriteTool(*described, partial(_plan, tool), tool.level, None, tool.traits, tool.revision, portable=True)
+        back = tool.callback is not None
+        return ReadTool(*described, tool.call, "read", tool.traits, tool.revision, portable=portable, calls_back=back)
+    return WriteTool(*described, partial(_plan, tool), tool.level, None, tool.traits, tool.revision, portable=portable)
 
 
 class ToolWriter:

@@ -36,11 +36,6 @@ class _Server:
         self._listing: ToolListing = {}
         self._link: McpConnection | None = None
 
-    def _login(self) -> list[dict[str, Any]]:
-        """Return how Reach signs in, if it does, since another login may see other data."""
-        given = self._settings.model_dump(include=set(AuthSettings.model_fields), exclude_defaults=True)
-        return [given] if given else []
-
     async def open(self) -> None:
         if isinstance(kept := json_or_text((files.read(self._kept) or b"").decode(errors="replace")), dict):
             await self._offer(kept)
@@ -99,6 +94,7 @@ class _Server:
             level,
             arguments_from_schema(described["parameters"]),
             settings.traits(outbound=level == "read"),
-            fingerprint(settings.command, settings.url, settings.env, level, name, described, *self._login()),
+            fingerprint(settings.command, settings.url, settings.env, level, name, described),
             call,
+            login=fingerprint(settings.model_dump(include=set(AuthSettings.model_fields))),
         )
