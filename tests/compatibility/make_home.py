@@ -13,10 +13,11 @@ from tests.support.model import ScriptedModel, call
 HOMES = Path(__file__).with_name("homes")
 KEPT = ("reach.toml", "todo.txt", "work/*", "notes/*", "data/reach.db", "data/audit.head")
 QUIET = "[notifications]\ndesktop = false\n"
+PROFILE = '[[profiles]]\nname = "reader"\ntools = ["agenda"]\n'
 
 
 def fill(home, model):
-    furnish(home, QUIET + model.toml)
+    furnish(home, PROFILE + QUIET + model.toml)
     home.write("notes/boiler.md", "# Boiler\n\nThe pressure should be 1.5 bar.\n")
     home.travel(WEDNESDAY)
     client = home.client
@@ -29,6 +30,7 @@ def fill(home, model):
     ]:
         assert client.approve(client.call(tool, arguments).proposal_id).status == "applied"
     client.reject(client.call("cancel_event", {"event": "dentist"}).proposal_id)
+    client.add_token("kept", "reader")
     client.remember("My bike is blue.")
     client.run_job("briefing")
     model.script(call("move_event", event="dentist", when="friday at 10"))

@@ -20,6 +20,8 @@ async def test_a_released_home_opens_whole_and_its_changes_can_still_be_decided(
             assert [each.text for each in await app.routines.reminders.listed()] == ["Call Ana"]
             assert (await app.routines.jobs.get("loose-ends")).next.isoformat() == "2027-03-12T16:00:00+01:00"
             assert [run.status for run in await app.runs.recent("briefing")] == ["done"]
+            tokens = ["kept"] if int(kept.name.removeprefix("format-")) >= 10 else []
+            assert [each.name for each in app.tokens.listed("token")] == tokens
 
             *applied, rejected, waiting = await app.inbox.listed(everything=True)
             assert (len(applied), rejected.status) == (5, "rejected")

@@ -3,7 +3,7 @@ import asyncio
 import pytest
 
 from reach_daemon.errors import NotAllowed, NotFound
-from reach_daemon.gateway.tools.definition import Arguments, WriteTool
+from reach_daemon.gateway.tools.definition import Arguments, Caller, WriteTool
 from reach_daemon.store.plans import Plan
 from tests.support.app import furnish, ics, opened, propose, starts
 
@@ -151,3 +151,13 @@ async def test_a_manual_ticket_is_settled_and_never_run(app, done, status):
     with pytest.raises(NotAllowed, match="by hand"):
         await app.inbox.approve(ticket.id)
     assert (await app.inbox.settle(ticket.id, done=done)).status == status
+
+
+async def test_tokens_cannot_fill_the_part_of_the_inbox_that_is_kept_for_the_person(home, monkeypatch):
+    monkeypatch.setattr("reach_daemon.gateway.proposals.proposer.MOST_OPEN_FOR_TOKENS", 1)
+    furnish(home, '[[profiles]]\nname = "helper"\ntools = ["add_todo"]\n')
+    token = Caller("helper", profile="helper", principal="token:helper")
+    async with opened(home) as app:
+        results = [await app.gateway.call("add_todo", {"title": "Water"}, who) for who in (token, token, Caller())]
+    assert [each.status for each in results] == ["pending", "error", "pending"]
+    assert "limit of 1 open" in results[1].summary

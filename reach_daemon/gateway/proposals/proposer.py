@@ -27,6 +27,8 @@ from reach_daemon.wire.calls import Proposal
 ATTENDED = (OWNER, "chat")
 """The callers whose answers the person reads at once."""
 MOST_OPEN_PROPOSALS = 5000
+MOST_OPEN_FOR_TOKENS = 4000
+"""Tokens are refused sooner, so that they cannot shut the person out of their own inbox."""
 ALERT_RATE = "5/hour"
 """How many of one token's proposals notify, so that it cannot keep a phone ringing."""
 
@@ -107,8 +109,9 @@ class Proposer:
         async with self._keys.setdefault(once or new_id(), asyncio.Lock()):
             if once and (earlier := await self._ledger.proposals.with_key(once)):
                 return earlier.to_proposal()
-            if await self._ledger.proposals.count_open() >= MOST_OPEN_PROPOSALS:
-                raise ReachError(f"The inbox is at its limit of {MOST_OPEN_PROPOSALS} open proposals. Decide some.")
+            most = MOST_OPEN_FOR_TOKENS if (caller.principal or "").startswith(TOKEN) else MOST_OPEN_PROPOSALS
+            if await self._ledger.proposals.count_open() >= most:
+                raise ReachError(f"The inbox is at its limit of {most} open proposals. Decide some.")
             try:
                 record = (await self._planner.draft(tool, arguments, caller)).changed(once=once)
             finally:
