@@ -121,14 +121,14 @@ async def test_undo_never_overwrites_a_later_change(app, home):
     assert await starts(app) == [("Dentist", "0315T0900")]
 
 
-async def test_undo_says_that_it_cannot_recall_an_invitation(app, home):
+async def test_undo_has_no_message_to_recall_in_a_local_calendar(app, home):
     guests = ("ORGANIZER:mailto:sam@example.org", "ATTENDEE:mailto:kim@example.org")
     home.write("work/review.ics", ics("review", "Review", "0312T0900", "0312T1000", *guests))
     proposal = await propose(app, "cancel_event", event="review")
     await app.inbox.approve(proposal.id)
     undone = await app.inbox.undo(proposal.id)
-    assert undone.status == "undone"
-    assert "mail" in undone.note
+    assert any(each.startswith("Nobody is told") for each in proposal.warnings)
+    assert (undone.status, undone.note) == ("undone", "")
 
 
 async def test_a_read_only_file_fails_clearly_and_stays_whole(app, home):
