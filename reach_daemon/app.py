@@ -51,6 +51,7 @@ from reach_daemon.store.tokens import TokenStore
 from reach_daemon.store.update_feed import UpdateFeed
 from reach_daemon.toolbox.capture.service import Capture
 from reach_daemon.toolbox.own_tools.loader import ToolLoader
+from reach_daemon.toolbox.meetings.waiting import WaitingList
 from reach_daemon.toolbox.planning.day_planner import DayPlanner
 from reach_daemon.toolbox.planning.tools import planning_tools
 from reach_daemon.toolbox.profiles.change_profile import ProfileEditor
@@ -117,7 +118,8 @@ async def open_app(home: Home, settings: Settings, *, scheduled: bool = True) ->
         for source in sources:
             gateway.register(*source.tools())
             gateway.register_writer(source.name, source.writable)
-        planner = DayPlanner(sources.calendars, sources.todos, ledger.proposals, settings, clock)
+        awaited = WaitingList(sources.notes, sources.todos, sources.minutes, clock)
+        planner = DayPlanner(sources.calendars, sources.todos, awaited, ledger.proposals, settings, clock)
         gateway.register(*planning_tools(planner))
         chat = Chat(records, feed, runs, gateway, inbox, model, clock)
         await chat.recover()

@@ -105,3 +105,11 @@ async def test_an_overdue_todo_that_waits_is_in_the_briefing_once(home):
         text = (await app.briefings.read(date(2027, 3, 10))).text
     todos, owed = text.split("Overdue from others")
     assert ("Contract" in todos, "Quote" in todos, "Contract" in owed, "Quote" in owed) == (False, True, True, False)
+
+
+async def test_a_checkbox_that_minutes_give_to_someone_else_is_not_planned(home):
+    minutes(home, "2027-03-09", "## Action items\n- [ ] Priya: send the quote\n- [ ] Sam: book the room\n")
+    async with opened(home) as app:
+        plan = await read(app, "preview_plan")
+    assert [block["title"] for block in plan["blocks"]] == ["Sam: book the room"]
+    assert 'Left out: "Priya: send the quote" (waiting).' in plan["notes"]

@@ -17,6 +17,7 @@ from reach_daemon.sources.calendars import Calendars
 from reach_daemon.sources.todos import Todos
 from reach_daemon.store.plans import MAX_CHANGES, Plan, check_size, combine
 from reach_daemon.store.proposals import ProposalStore
+from reach_daemon.toolbox.meetings.waiting import WaitingList
 from reach_daemon.toolbox.planning.arrangement import Arrangement, Placement, Request, arrange, clash
 from reach_daemon.toolbox.planning.block_plans import place_block, remove_block
 from reach_daemon.toolbox.planning.choices import read_choices
@@ -53,14 +54,19 @@ class PlanDay(PreviewPlan):
 class DayPlanner:
     calendars: Calendars
     todos: Todos
+    awaited: WaitingList
     proposals: ProposalStore
     settings: Settings
     clock: Clock
 
     async def workload(self, first: date, last: date) -> Workload:
+        """Read what there is to plan. A checkbox that minutes give to someone else counts as waiting for them."""
         now = self.clock.now()
         applied = await self.proposals.applied_since_plan(now.timestamp())
-        return await Workload.read(self.calendars, self.todos, applied, self.settings, now, first, last)
+        load = await Workload.read(self.calendars, self.todos, applied, self.settings, now, first, last)
+        owners = {item.todo: item.owner for item in (await self.awaited.read()).items if item.owner}
+        todos = [replace(t, waiting=True, waiting_on=owners[t.id]) if t.id in owners else t for t in load.todos]
+        return replace(load, todos=todos)
 
     async def preview(self, arguments: PreviewPlan) -> ToolOutput:
         load = await self._read(arguments.when)
