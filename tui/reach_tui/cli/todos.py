@@ -38,6 +38,8 @@ def todos(
                 due, tag=tag or None, project=project, list=source, contains=search, done_since=done_since
             )
         out.show(found, _draw_done if done_since else _draw_open)
+        if found.todos and not as_json and any((tag, project, source, search, done_since)):
+            hint(found.summary)
 
 
 def _draw_open(found: Todos) -> None:
@@ -50,8 +52,6 @@ def _draw_done(found: Todos) -> None:
 
 def _draw(found: Todos, headings: tuple[str, ...], rows: Sequence[tuple[str | Text, ...]]) -> None:
     print_table(headings, rows, found.summary)
-    if rows:
-        hint(found.summary)
     print_problems(found.problems)
 
 
