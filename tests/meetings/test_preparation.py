@@ -52,7 +52,7 @@ async def test_a_word_in_common_is_no_match(home):
     home.write("notes/meetings/2027-03-03 Design team standup.md", "We looked at the new icons.\n")
     found = await prepared(home, "team standup")
     assert (found["last"], found["i_owe"], found["they_owe"], found["notes"]) == (None, [], [], [])
-    assert "No earlier meeting" in found["text"]
+    assert "no earlier minutes" in found["text"]
 
 
 @pytest.mark.parametrize(

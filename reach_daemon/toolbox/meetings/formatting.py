@@ -42,7 +42,7 @@ def format_preparation(found: Preparation) -> str:
     parts = ["\n".join(lines), *(_section(heading, body) for heading, body in _sections(found) if body)]
     if found.empty:
         read = " in what could be read" if found.problems else ""
-        parts.append(f"No earlier meeting, open item or note goes with it{read}.")
+        parts.append(f"Reach found no earlier minutes, open item or note for it{read}.")
     return "\n\n".join(parts)
 
 
