@@ -50,8 +50,8 @@ from reach_daemon.store.summary_cache import SummaryCache
 from reach_daemon.store.tokens import TokenStore
 from reach_daemon.store.update_feed import UpdateFeed
 from reach_daemon.toolbox.capture.service import Capture
-from reach_daemon.toolbox.own_tools.loader import ToolLoader
 from reach_daemon.toolbox.meetings.waiting import WaitingList
+from reach_daemon.toolbox.own_tools.loader import ToolLoader
 from reach_daemon.toolbox.planning.day_planner import DayPlanner
 from reach_daemon.toolbox.planning.tools import planning_tools
 from reach_daemon.toolbox.profiles.change_profile import ProfileEditor
