@@ -3,6 +3,7 @@ from datetime import date
 
 import pytest
 
+from reach_connectors.notes.action_item_owners import attendee_names
 from reach_connectors.notes.action_items import find_actions
 from reach_connectors.notes.meetings import is_meeting, latest_day, minutes_of, summarise
 from reach_connectors.notes.note import parse_note
@@ -106,6 +107,11 @@ def test_an_item_is_cited_once_by_its_line():
         ("budget.md", "Attendees: Priya, Sam", True),
         ("2027-03-08 budget.md", "- [ ] check the totals", True),
         ("2027-03-08.md", "## Next steps\n- check the totals", True),
+        ("2027-03-08 pricing.md", "# Pricing\n\nWith Noor.\n\n- Decision: Starter stays free.", True),
+        ("2027-03-08 pricing.md", "With Noor and me. Room 4.\n\nWe agreed to keep Starter.", True),
+        ("2027-03-08 hike.md", "With Noor.\n\nRain all day.", False),
+        ("2027-03-08 use queues.md", "With more load, calls time out.\n\n## Decision\n- Use a queue", False),
+        ("daily/2027-03-08.md", "With Noor.\n\nWe agreed to repaint the hall.", False),
         ("daily/2027-03-08.md", "- [ ] buy flour", False),
         ("project.md", "## Next steps\n- check the totals", False),
         ("Pasta in 10 minutes.md", "", False),
@@ -115,6 +121,18 @@ def test_an_item_is_cited_once_by_its_line():
 )
 def test_meeting_notes_are_told_from_others(path, text, meeting):
     assert is_meeting(parse_note(path, text)) is meeting
+
+
+@pytest.mark.parametrize(
+    ("opening", "names"),
+    [
+        ("With Noor.", ["Noor"]),
+        ("With Noor Haddad, Tom and me. Room 4.", ["Noor Haddad", "Tom"]),
+        ("With luck, we ship on Monday.", []),
+    ],
+)
+def test_an_opening_line_names_who_was_there(opening, names):
+    assert attendee_names(parse_note("a.md", f"# Pricing\n\n{opening}")) == names
 
 
 def test_a_summary_prefers_decisions_and_leaves_out_the_routine():

@@ -87,10 +87,9 @@ def attendee_names(note: ParsedNote) -> list[str]:
     """
     lines = attendees(note)
     if not lines:
-        sentences = (
-            part for line in _opening(note, 6) for part in strip_markup(line).removeprefix("With ").split(". ")
-        )
-        lines = [part for part in sentences if is_name_list(re.sub(r"\bme\b", "Me", part))][:1]
+        sentences = (part for line in _opening(note, 6) for part in strip_markup(line).split(". "))
+        rows = (part for part in sentences if is_name_list(re.sub(r"\bme\b", "Me", part)))
+        lines = _company(note) or list(islice(rows, 1))
     items = [ITEM.fullmatch(line.strip()) for line in lines]
     ticked = any(item and item[1] in ("x", "X") for item in items)
     names = []
@@ -100,6 +99,16 @@ def attendee_names(note: ParsedNote) -> list[str]:
             text = re.sub(r"(?<=\w) ?<[^<>]*>| [-–—] .*|[\[\]*✅✔✓\ufe0f]", "", strip_markup(text))
             names += [name.strip(" .。_<>").lstrip("@") for name in _names(re.sub("[;；]", ",", text))]
     return list(dict.fromkeys(part for name in names for part in _apart(name) if _could_name_someone(part)))
+
+
+def opens_with_company(note: ParsedNote) -> bool:
+    """Return whether a note begins by saying who else was there, as in "With Raj and Mei."."""
+    return bool(_company(note))
+
+
+def _company(note: ParsedNote) -> list[str]:
+    found = (re.match(r"With:? (.+?)(?:\.(?: .*)?)?$", strip_markup(line[:200]).strip()) for line in _opening(note, 6))
+    return [each[1] for each in found if each and is_name_list("Me, " + re.sub(r"\bme\b", "Me", each[1]))][:1]
 
 
 def _opening(note: ParsedNote, count: int) -> Iterable[str]:

@@ -5,9 +5,16 @@ from collections.abc import Callable, Collection, Iterator
 from dataclasses import replace
 from datetime import date
 
-from reach_connectors.notes.action_item_owners import ATTENDEES, attendees, is_name_list, opens_attendee_list
+from reach_connectors.notes.action_item_owners import (
+    ATTENDEES,
+    attendees,
+    is_name_list,
+    opens_attendee_list,
+    opens_with_company,
+)
 from reach_connectors.notes.action_items import MARK, is_action_heading
 from reach_connectors.notes.dates import MONTHS, find_date
+from reach_connectors.notes.decisions import find_decisions
 from reach_connectors.notes.logseq_blocks import parse_blocks
 from reach_connectors.notes.note import DATE_KEYS, HEADING, ParsedNote
 from reach_connectors.notes.outline import OutlineNode, parse_outline, strip_markup
@@ -52,7 +59,8 @@ ROUTINE = re.compile(
 def is_meeting(note: ParsedNote) -> bool:
     """Return whether a note is about a meeting, judging by its name, folder, tags or list of attendees.
 
-    A dated note also counts if it marks action items. A daily note counts only for the meetings written in it.
+    A dated note also counts if it marks action items, or says who was there and what was decided. A daily note counts
+    only for the meetings written in it.
     """
     if TEMPLATES.search(note.path):
         return False
@@ -70,7 +78,8 @@ def is_meeting(note: ParsedNote) -> bool:
     subject = not _is_named_for_day(note)
     marked = any(_marks_actions(line) and (subject or not OWN_TASKS.match(line)) for line in note.prose)
     boxes = subject and CHECKBOX.search("\n".join(note.prose))
-    return (hinted and bool(find_date(note.path))) or bool(boxes) or marked
+    decided = subject and opens_with_company(note) and find_decisions(note, ())
+    return (hinted and bool(find_date(note.path))) or bool(boxes or decided) or marked
 
 
 def latest_day(note: ParsedNote) -> date | None:

@@ -5,6 +5,7 @@ import re
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta, tzinfo
+from functools import lru_cache
 from typing import Any
 
 from pydantic import Field
@@ -101,6 +102,7 @@ def new_tasks(meetings: list[Meeting], todos: list[Todo], zone: tzinfo) -> list[
     return new
 
 
+@lru_cache(maxsize=4096)
 def task_words(text: str) -> frozenset[str]:
     """The words of a task without todo.txt's projects, contexts and keys. Each Chinese character is a word."""
     bare = re.sub(r"(?<!\S)(?:[+@#]\S+|\w+:\d\S*)", " ", text.casefold())

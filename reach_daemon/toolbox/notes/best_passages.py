@@ -37,9 +37,29 @@ _PAIR = re.compile(f"[{UNSPACED}]{{2}}")
 
 @dataclass(frozen=True)
 class _Candidate:
-    passage: Passage
+    """A paragraph as it is written. Only the few that are chosen are turned into plain text."""
+
+    hit: Hit
+    line: int
+    source: str
+    verbatim: bool
+    terms: set[str]
+    date: date
+    dated: bool
+    coverage: float
     fit: float
     """How well it fits the question, among the passages of its own note."""
+
+    def as_passage(self) -> Passage:
+        return Passage(
+            path=self.hit.path,
+            file=self.hit.file,
+            line=self.line,
+            text=_clipped(self.source if self.verbatim else _readable(self.source), self.terms),
+            date=self.date,
+            dated=self.dated,
+            coverage=self.coverage,
+        )
 
 
 def best_passages(question: str, hits: Sequence[Hit], now: datetime) -> list[Passage]:
@@ -53,19 +73,15 @@ def best_passages(question: str, hits: Sequence[Hit], now: datetime) -> list[Pas
     subject = _terms(vocabulary.ASKING.sub(" ", period[0] if period else question), now.date()) or asked
     candidates = [each for hit in hits[:NOTES_READ] for each in _candidates(hit, subject, asked, now)]
     if period:
-        candidates = [each for each in candidates if period[1] <= each.passage.date <= period[2]] or candidates
-    candidates.sort(key=lambda each: -each.passage.coverage)
-    if not candidates or candidates[0].passage.coverage < LEAST_COVERAGE:
+        candidates = [each for each in candidates if period[1] <= each.date <= period[2]] or candidates
+    candidates.sort(key=lambda each: -each.coverage)
+    if not candidates or candidates[0].coverage < LEAST_COVERAGE:
         return _by_meaning(hits, now)
-    most = candidates[0].passage.coverage
-    level = _best_of_each_note([each for each in candidates if each.passage.coverage == most])
+    most = candidates[0].coverage
+    level = _best_of_each_note([each for each in candidates if each.coverage == most])
     level.sort(key=lambda passage: passage.date, reverse=True)
     newest, told = level[0].date, {(passage.file, passage.date) for passage in level}
-    near = [
-        each
-        for each in candidates
-        if each.passage.coverage > most / 2 and each.passage.date > newest and each.passage.dated
-    ]
+    near = [each for each in candidates if each.coverage > most / 2 and each.date > newest and each.dated]
     later = [each for each in _best_of_each_note(near) if (each.file, each.date) not in told][:2]
     passages = [passage.model_copy(update={"earlier": passage.date < newest}) for passage in level]
     distinct = {passage.text: passage for passage in reversed([*passages[: MOST_PASSAGES - len(later)], *later])}
@@ -126,18 +142,11 @@ def _candidates(hit: Hit, subject: set[str], asked: set[str], now: datetime) -> 
     for line, source, heading, day in _paragraphs(note, hit.line):
         own, in_heading = _matching_terms(asked, source), _matching_terms(asked, heading)
         verbatim = hit.path.lower().endswith(".txt") or not note.prose[line - 1]
-        text = source if verbatim else _readable(source)
-        passage = Passage(
-            path=hit.path,
-            file=hit.file,
-            line=line,
-            text=_clipped(text, own),
-            date=day or note.day or edited,
-            dated=bool(day or note.day),
-            coverage=round(len(subject & (own | in_heading | in_title)) / (len(subject) or 1), 3),
-        )
+        coverage = round(len(subject & (own | in_heading | in_title)) / (len(subject) or 1), 3)
         beyond_title = (own | in_heading) - in_title
-        candidates.append(_Candidate(passage, len(beyond_title & subject) + len(beyond_title - subject) / 2))
+        fit = len(beyond_title & subject) + len(beyond_title - subject) / 2
+        stated = day or note.day
+        candidates.append(_Candidate(hit, line, source, verbatim, own, stated or edited, bool(stated), coverage, fit))
     return candidates
 
 
@@ -190,13 +199,13 @@ def _clipped(text: str, terms: set[str]) -> str:
 
 def _best_of_each_note(candidates: list[_Candidate]) -> list[Passage]:
     """Of each note, or of each dated section of one, the passages that fit best."""
-    groups = [list(group) for _, group in groupby(candidates, lambda each: (each.passage.file, each.passage.date))]
+    groups = [list(group) for _, group in groupby(candidates, lambda each: (each.hit.file, each.date))]
     best = []
     for group in groups:
         fit = max(each.fit for each in group)
-        fitting = [each.passage for each in group if each.fit == fit]
+        fitting = [each for each in group if each.fit == fit]
         best += fitting[: MOST_FROM_ONE_NOTE if len(groups) == 1 else 3]
-    return best
+    return [each.as_passage() for each in best]
 
 
 def _by_meaning(hits: Sequence[Hit], now: datetime) -> list[Passage]:
@@ -204,4 +213,4 @@ def _by_meaning(hits: Sequence[Hit], now: datetime) -> list[Passage]:
     if not hits or hits[0].matches:
         return []
     candidates = _candidates(hits[0], set(), set(), now)
-    return [each.passage for each in candidates if each.passage.line >= hits[0].line][:MOST_FROM_ONE_NOTE]
+    return [each.as_passage() for each in candidates if each.line >= hits[0].line][:MOST_FROM_ONE_NOTE]
