@@ -53,7 +53,11 @@ def routes(app: App) -> list[PageRoute]:
     async def tick(request: Request) -> Response:
         """The tick is the person's decision, unless the plan has something to warn of or cannot be undone."""
         form = await form_of(request)
-        proposal = await app.inbox.get(await propose(request, "complete_todo", todo=form.get("todo", "")))
+        if "owed" in form:
+            made = await propose(request, "close_waiting", item=form["owed"])
+        else:
+            made = await propose(request, "complete_todo", todo=form.get("todo", ""))
+        proposal = await app.inbox.get(made)
         if proposal.status == "pending" and proposal.level == "write" and proposal.undoable and not proposal.warnings:
             await app.inbox.approve(proposal.id, principal_of(request).name)
         return go_back(form, "/", proposal=proposal.id)

@@ -49,6 +49,18 @@ def test_no_page_changes_anything_or_names_another_host(web, phone):
     assert web.home.client.audit().entries == before
 
 
+def test_what_is_overdue_from_others_is_listed_once_and_can_be_ticked(web, phone):
+    web.home.write("todo.txt", "Signed lease waiting:Noor due:2027-03-08\nWater the plants due:2027-03-10\n")
+    web.home.client.sync()
+    today = phone.get("/")
+    assert re.search(r"Water the plants .* Overdue from others Noor: Signed lease was due Mon 8 Mar", words(today))
+    assert len(values(today, "todo")) == 1
+    [owed] = values(today, "owed")
+    after = phone.post("/tick", data={"owed": owed, "back": "/"})
+    assert web.home.client.proposal(cards(after)[0]).status == "applied"
+    assert "Overdue from others" not in words(after)
+
+
 def test_a_card_shows_its_warning_the_day_and_other_times(web, phone):
     move = propose(web, "move_event", event="dentist", when="today at 11:30")
     card = words(phone.get("/inbox"))
