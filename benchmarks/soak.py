@@ -12,6 +12,7 @@ import sys
 import tempfile
 from datetime import date, datetime, time, timedelta
 from pathlib import Path
+from typing import Any
 from zoneinfo import ZoneInfo
 
 import psutil
@@ -19,15 +20,15 @@ import time_machine
 import uvicorn
 
 from benchmarks import generated
-from benchmarks.commands import QUESTION, search_then_answer
 from benchmarks.homes import SETTINGS, VDIR, Data
 from benchmarks.measures import MB, show
 from reach_daemon.api.principals import OWNER_PRINCIPAL, PrincipalMiddleware
 from reach_daemon.app import App, open_app
 from reach_daemon.config.loading import load_settings
+from reach_daemon.process_tuning import limit_malloc_arenas
 from reach_daemon.sdk import Client
 from tests.support.home import RunningHome
-from tests.support.model import ScriptedModel
+from tests.support.model import ScriptedModel, call
 
 ZONE = ZoneInfo("Europe/Berlin")
 HOURS = (time(7, 30, 5), time(12), time(18, 0, 5))
@@ -35,6 +36,12 @@ JOBS = "[briefing]\n[wrap_up]\nenabled = true\n[weekly_review]\nenabled = true\n
 SETTLED_AFTER = 10
 """Days, by which the caches have filled."""
 SLACK = {"MB": 3, "thousand objects": 5, "descriptors": 0, "threads": 2, "tasks": 0}
+SUBJECT = generated.queries(1)[0]
+
+
+def search_then_answer(request: dict[str, Any]) -> object:
+    searched = any(message["role"] == "tool" for message in request["messages"])
+    return f"They mention {SUBJECT}." if searched else call("search_notes", query=SUBJECT)
 
 
 def work_a_day(data: Data, client: Client, day: date) -> None:
@@ -47,7 +54,7 @@ def work_a_day(data: Data, client: Client, day: date) -> None:
     client.agenda("next week")
     for query in generated.queries(10):
         client.search(query)
-    assert client.ask(QUESTION).status == "done"
+    assert client.ask(f"what do my notes say about {SUBJECT}?").status == "done"
     event = client.call("add_event", {"title": "Walk", "when": "tomorrow 19:00"}).proposal_id
     assert client.approve(event).status == "applied" and client.undo(event).status == "undone"
     for tool, arguments in (("add_todo", {"title": f"Chore {day:%j}"}), ("remind", {"text": "Tea", "when": "17:00"})):
@@ -104,6 +111,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--days", type=int, default=30)
     days = max(parser.parse_args().days, SETTLED_AFTER)
+    limit_malloc_arenas()  # as the daemon does when it starts
     with tempfile.TemporaryDirectory() as folder, ScriptedModel() as model:
         model.otherwise = lambda request: search_then_answer(request) if request.get("tools") else "A quiet day."
         data = Data(Path(folder), 1)

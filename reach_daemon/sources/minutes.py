@@ -30,6 +30,7 @@ class Minutes:
 
     meeting: Meeting
     folder: Path
+    file: str
     line: int
     """Where it begins in its file."""
     section: bool
@@ -40,10 +41,6 @@ class Minutes:
     decisions: list[tuple[int, str]]
     finished: list[str]
     """The text of its lines that are marked as done."""
-
-    @property
-    def file(self) -> str:
-        return str(self.folder / self.meeting.path)
 
 
 class MinutesReader:
@@ -66,7 +63,7 @@ class MinutesReader:
         accepted = await self._accepted()
         found = await asyncio.to_thread(
             lambda: [
-                replace(each, meeting=self._suggested(each.meeting, entry, accepted))
+                replace(each, meeting=self._suggested(each.meeting, entry, accepted)) if accepted else each
                 for entry in entries
                 for each in self._parsed(entry)
             ]
@@ -130,6 +127,7 @@ class MinutesReader:
         return Minutes(
             Meeting(path=entry.path, title=note.title, date=day, summary=summarise(note, lines), action_items=items),
             folder=Path(entry.folder),
+            file=str(Path(entry.folder, entry.path)),
             line=start,
             section=section,
             heading=opening if section and opening.startswith("#") else "",

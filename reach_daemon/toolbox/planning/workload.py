@@ -2,10 +2,10 @@
 
 import asyncio
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
-from functools import cached_property
+from functools import cache, cached_property
 
 from reach_connectors.calendars.model import Occurrence
 from reach_connectors.todos.model import Todo
@@ -157,7 +157,7 @@ class Workload:
     def deadline(self, todo: Todo) -> int:
         if todo.due is None or todo.due.year > self.last.year + 100:
             return NEVER
-        return self.minute(todo.due if isinstance(todo.due, datetime) else todo.due + DAY)
+        return self.minute(todo.due) if isinstance(todo.due, datetime) else self._midnight(todo.due + DAY)
 
     def release(self, todo: Todo) -> int:
         """Return when a todo may be begun. One that repeats and names no such time waits for its last working day."""
@@ -178,6 +178,12 @@ class Workload:
     def _hours(self, first: date, last: date) -> list[Span]:
         hours = working_hours(first, last, self.settings.me, self.now.tzinfo)
         return [(epoch_minutes(opens), epoch_minutes(closes)) for opens, closes in hours]
+
+    @cached_property
+    def _midnight(self) -> Callable[[date], int]:
+        """The minute at which a day begins. Hundreds of todos share a few deadlines."""
+        zone = self.now.tzinfo
+        return cache(lambda day: epoch_minutes(instant(day, zone)))
 
     @cached_property
     def _blocks_by_todo(self) -> dict[str, list[TodoBlock]]:
