@@ -34,7 +34,7 @@ ZONE = ZoneInfo("Europe/Berlin")
 HOURS = (time(7, 30, 5), time(12), time(18, 0, 5))
 JOBS = "[briefing]\n[wrap_up]\nenabled = true\n[weekly_review]\nenabled = true\n[meeting_prep]\nenabled = true\n"
 SETTLED_AFTER = 10
-"""Days, by which the caches have filled."""
+"""Days, by which most caches have filled."""
 SLACK = {"MB": 3, "thousand objects": 5, "descriptors": 0, "threads": 2, "tasks": 0}
 SUBJECT = generated.queries(1)[0]
 
