@@ -1,5 +1,7 @@
 """The help for small models: a call goes back once, and what the model writes then stands."""
 
+import pytest
+
 from tests.support.model import call, guided
 
 
@@ -22,6 +24,15 @@ async def test_a_tool_that_the_examples_speak_against_goes_back_once(small):
     assert allowed(small.model.requests[1]).keys() == {"add_event", "add_todo"}
     assert small.model.prompt().endswith("(Use add_todo if it fits.)")
     assert await small.waiting() == ['Add the todo "stamps"']
+
+
+@pytest.mark.parametrize(
+    ("words", "tool"),
+    [("block deep work tomorrow 9-11", "add_event"), ("block out time for my tasks tomorrow", "plan_day")],
+)
+async def test_blocking_time_for_one_thing_is_told_from_planning_the_todos(small, words, tool):
+    await small.ask(words)
+    assert f'"tool":"{tool}"' in small.model.requests[0]["messages"][-2]["content"]
 
 
 async def test_a_made_up_deadline_goes_back_and_if_it_stays_no_rule_covers_it(closed):

@@ -134,6 +134,8 @@ ADD_EVENT = Usage(
     book [45 minutes](when) for [reading](title) [tomorrow at 2](when)
     set up a [call with Noor](title) [monday 8am, 20 min](when)
     block [13:00-15:00 on 4.6.](when) for [slides](title)
+    block [study time](title) [on friday from 9 to 11](when)
+    block out [monday morning](when) for [the tax return](title)
     create an event [on the ninth of july](when) called [street party](title)
     mark [august 2](when) as [Ali's birthday](title)
     i have a [pottery class](title) on [saturday from 10 to 12](when), pencil it in
