@@ -94,7 +94,7 @@ class MinutesReader:
         return await self._suggestions.accepted() if self._suggestions else set()
 
     def _suggested(self, meeting: Meeting, entry: NoteRecord, accepted: set[str]) -> Meeting:
-        candidates = self._candidates(entry).get((meeting.date, meeting.title), []) if accepted else []
+        candidates = self._candidates(entry).get((meeting.date, meeting.title), [])
         actions = (each for each in candidates if answer_key(each) in accepted)
         suggested = [ActionItem(path=entry.path, suggested=True, **vars(action)) for action in actions]
         ruled = [item for item in meeting.action_items if not item.suggested]

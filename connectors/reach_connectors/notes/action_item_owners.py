@@ -88,8 +88,7 @@ def attendee_names(note: ParsedNote) -> list[str]:
     lines = attendees(note)
     if not lines:
         sentences = (part for line in _opening(note, 6) for part in strip_markup(line).split(". "))
-        rows = (part for part in sentences if is_name_list(re.sub(r"\bme\b", "Me", part)))
-        lines = _company(note) or list(islice(rows, 1))
+        lines = _company(note) or list(islice(filter(_lists_people, sentences), 1))
     items = [ITEM.fullmatch(line.strip()) for line in lines]
     ticked = any(item and item[1] in ("x", "X") for item in items)
     names = []
@@ -108,7 +107,12 @@ def opens_with_company(note: ParsedNote) -> bool:
 
 def _company(note: ParsedNote) -> list[str]:
     found = (re.match(r"With:? (.+?)(?:\.(?: .*)?)?$", strip_markup(line[:200]).strip()) for line in _opening(note, 6))
-    return [each[1] for each in found if each and is_name_list("Me, " + re.sub(r"\bme\b", "Me", each[1]))][:1]
+    return [each[1] for each in found if each and _lists_people(f"me, {each[1]}")][:1]  # "with" implies the writer
+
+
+def _lists_people(text: str) -> bool:
+    """Whether a text is only a list of names, of which one may be "me"."""
+    return is_name_list(re.sub(r"\bme\b", "Me", text))
 
 
 def _opening(note: ParsedNote, count: int) -> Iterable[str]:

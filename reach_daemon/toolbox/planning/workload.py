@@ -157,7 +157,7 @@ class Workload:
     def deadline(self, todo: Todo) -> int:
         if todo.due is None or todo.due.year > self.last.year + 100:
             return NEVER
-        return self.minute(todo.due) if isinstance(todo.due, datetime) else self._midnight(todo.due + DAY)
+        return self.minute(todo.due if isinstance(todo.due, datetime) else todo.due + DAY)
 
     def release(self, todo: Todo) -> int:
         """Return when a todo may be begun. One that repeats and names no such time waits for its last working day."""
@@ -170,7 +170,7 @@ class Workload:
         return round_up(max((self.minute(each) for each in starts if day_of(each) >= self.now.date()), default=0))
 
     def minute(self, moment: datetime | date) -> int:
-        return epoch_minutes(moment if isinstance(moment, datetime) else instant(moment, self.now.tzinfo))
+        return epoch_minutes(moment) if isinstance(moment, datetime) else self._midnight(moment)
 
     def time(self, minute: int) -> datetime:
         return instant(datetime.fromtimestamp(minute * 60, self.now.tzinfo), self.now.tzinfo)
